@@ -1,6 +1,10 @@
 import os
 import subprocess
+import sys
 import time
+from pathlib import Path
+
+AAC = Path(sys.executable).with_name("aac")
 
 
 def timed(function):

@@ -1,11 +1,8 @@
 """`aac demo` on both CPU profiles, and the start-up times."""
 
 import sys
-from pathlib import Path
 
-from benchmarks._timing import run_command
-
-AAC = Path(sys.executable).with_name("aac")
+from benchmarks._timing import AAC, run_command
 
 
 def main():

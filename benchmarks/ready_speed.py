@@ -12,8 +12,7 @@ import soundfile
 
 import aac_helpers as aac
 from aac_helpers.ready.batch import find_audio
-from benchmarks._timing import run_command
-from benchmarks.demo import AAC
+from benchmarks._timing import AAC, run_command
 from tests.audio_files import write_audio
 
 # Suffix, sample rate, channels and gain.
