@@ -74,9 +74,8 @@ def choose_profile(name: str | None = None, *, needs_tagger: bool = False) -> Pr
     """
     if asked := name or os.environ.get("AAC_PROFILE"):
         check_choice("profile", asked, PROFILES)
-        return Profile(
-            asked, "You asked for it." if name else "The AAC_PROFILE setting asks for it."
-        )
+        why = "It was asked for by name." if name else "The AAC_PROFILE setting asks for it."
+        return Profile(asked, why)
     files = names_under(*_LAPTOP_FILES) + (files_needed() if needs_tagger else [])
     if hosts := unreachable_hosts(files):
         why = f"The laptop profile needs files from {' and '.join(hosts)}, which did not answer."

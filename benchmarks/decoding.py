@@ -4,7 +4,6 @@ import numpy as np
 
 import aac_helpers as aac
 from aac_helpers.captioning.batches import pad_inputs
-from aac_helpers.events.label_inputs import label_inputs
 from aac_helpers.keras_startup import import_keras
 from aac_helpers.text.vocabulary import EOS, PAD, SOS, UNK
 from benchmarks._timing import timed
@@ -42,10 +41,7 @@ def main():
     writer = aac.CaptionWriter()
     captioner, settings = writer.captioner, writer.settings
     clips = [clip for clip in aac.audiocaps("train") if clip.labels][:1000]
-    inputs = [
-        label_inputs(np.isin(settings.labels, clip.labels) * 1.0, np.zeros(527), "brief", settings)
-        for clip in clips
-    ]
+    inputs = [settings.from_labels(clip.labels, "brief") for clip in clips]
     decoding = aac.Decoding(no_repeat=0, grammar=False)
     ours, fast = timed(lambda: captioner.caption_inputs(inputs, decoding))
     theirs, slow = timed(lambda: [one_clip_at_a_time(captioner, one, decoding) for one in inputs])

@@ -10,7 +10,7 @@ from aac_helpers.metrics.corruptions import FAULTS, Corrupter
 from aac_helpers.metrics.fluency import fault_probabilities
 from aac_helpers.metrics.semantic import above_zero
 from aac_helpers.text.sbert import SIZE, sentence_vectors
-from aac_helpers.text.vocabulary import words
+from aac_helpers.text.vocabulary import plain
 from benchmarks._held_out_pairs import held_out_pairs
 
 POOLS = {"mean": np.mean, "max": np.max, "both": lambda found: (found.mean() + found.max()) / 2}
@@ -44,19 +44,19 @@ def designs() -> dict[str, dict[str, float]]:
 
 def _spaces(texts: list[str]) -> dict[str, Floats]:
     training = chain.from_iterable(clotho_captions("train").values())
-    clips = sentence_vectors(" ".join(words(one)) for one in training).reshape(-1, 5, SIZE)
-    plain = sentence_vectors(" ".join(words(one)) for one in texts)
-    centred = plain - clips.mean(axis=(0, 1))
+    clips = sentence_vectors(map(plain, training)).reshape(-1, 5, SIZE)
+    vectors = sentence_vectors(map(plain, texts))
+    centred = vectors - clips.mean(axis=(0, 1))
     # Whitening shrinks the directions in which one clip's captions differ from each other.
     spread, axes = np.linalg.eigh(np.cov((clips - clips.mean(axis=1)[:, None]).reshape(-1, SIZE).T))
     whitened = centred @ axes / np.sqrt(spread + 3 * spread.mean())
-    return {"plain": plain, "centred": centred, "whitened": whitened}
+    return {"plain": vectors, "centred": centred, "whitened": whitened}
 
 
 def detections() -> dict[str, float]:
     """The share of validation captions that the detector flags, as written and with each fault."""
     corrupter = Corrupter(chain.from_iterable(clotho_captions("train").values()), seed=2)
-    clean = [" ".join(words(c)) for five in clotho_captions("validation").values() for c in five]
+    clean = [plain(c) for five in clotho_captions("validation").values() for c in five]
     groups = {"as written": clean} | {
         fault: [broken for one in clean if (broken := corrupter.corrupt(one, fault)) != one]
         for fault in FAULTS

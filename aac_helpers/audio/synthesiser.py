@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from aac_helpers.audio import sounds
 from aac_helpers.audio.signals import Signal, fade, timeline
-from aac_helpers.errors import AacError
+from aac_helpers.errors import AacError, check_choice
 
 MIN_SECONDS = 0.5
 MAX_SECONDS = 60.0
@@ -42,8 +42,7 @@ def synthesise(kind: str, seconds: float = 3.0, *, seed: int = 0) -> NDArray[np.
     The seed picks the pitch, tempo, timbre and room. The sound starts at once and goes on to the
     end, apart from the short pauses that belong to it, such as those between ticks.
     """
-    if not isinstance(kind, str) or kind not in KINDS:
-        raise AacError(f"Unknown kind of sound {kind!r}. Choose one of: {', '.join(KINDS)}.")
+    check_choice("kind of sound", kind, KINDS)
     if not isinstance(seconds, Real) or not MIN_SECONDS <= seconds <= MAX_SECONDS:
         raise AacError(
             f"Cannot synthesise {seconds!r} seconds. "

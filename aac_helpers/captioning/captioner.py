@@ -22,7 +22,7 @@ from aac_helpers.corpora.corpus import Clip
 from aac_helpers.disk_arrays import DiskArrays
 from aac_helpers.errors import AacError
 from aac_helpers.events.label_inputs import LabelSettings
-from aac_helpers.events.loading import load_tagger
+from aac_helpers.events.loading import TaggerChoice, load_tagger
 from aac_helpers.events.tag_inputs import TagSettings, rows_to_tags, tag_rows
 from aac_helpers.events.tagger import COMMON_RATE, Tagger, Tags
 from aac_helpers.metrics.cider import DocumentFrequencies
@@ -104,13 +104,12 @@ class Captioner:
         """The tagger in front of a model that reads events."""
         return self._tagger or self.use_tagger(None)
 
-    def use_tagger(self, tagger: Tagger | str | os.PathLike[str] | None) -> Tagger:
+    def use_tagger(self, tagger: TaggerChoice) -> Tagger:
         """Choose the tagger, as for `load_tagger`. A model refuses one that it cannot read."""
         learnt_from = self.features if isinstance(self.features, TagSettings) else None
         if tagger is None and learnt_from and learnt_from.tagger == "built-in tagger":
             tagger = "builtin"
-        if isinstance(tagger, str | os.PathLike | None):
-            tagger = load_tagger(tagger)
+        tagger = load_tagger(tagger)
         if learnt_from:
             learnt_from.check(tagger)
         self._tagger = tagger

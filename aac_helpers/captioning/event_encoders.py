@@ -58,11 +58,8 @@ class LabelEncoder(Part):
         self.dropout = layers.Dropout(dropout)
 
     def call(self, inputs: Tensor, valid: Tensor, training: bool = False) -> tuple[Tensor, Tensor]:
-        label, share, position = (
-            ops.cast(inputs[..., 0], "int32"),
-            inputs[..., 1:2],
-            inputs[..., 2:],
-        )
+        label = ops.cast(inputs[..., 0], "int32")
+        share, position = inputs[..., 1:2], inputs[..., 2:]
         vectors = self.project(self.meaning(label)) + self.correction(label)
         vectors = self.dropout(vectors, training=training)
         alone = self.alone(ops.concatenate([vectors, 4 * share, 4 * position], axis=-1))

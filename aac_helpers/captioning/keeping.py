@@ -18,8 +18,7 @@ from aac_helpers.corpora.corpus import Clip, Corpus, Event, fingerprint
 from aac_helpers.disk import sole_writer
 from aac_helpers.disk_arrays import DiskArrays
 from aac_helpers.errors import AacError
-from aac_helpers.events.loading import load_tagger
-from aac_helpers.events.tagger import Tagger
+from aac_helpers.events.loading import TaggerChoice, load_tagger
 from aac_helpers.storage import atomic, cache_folder
 
 
@@ -28,7 +27,7 @@ def keep_features(
     folder: str | os.PathLike[str],
     *,
     preset: str | Architecture = "attention",
-    tagger: Tagger | None = None,
+    tagger: TaggerChoice = None,
 ) -> Corpus:
     """The same corpus, with the features that `preset` reads in place of its audio.
 
@@ -36,7 +35,7 @@ def keep_features(
     its audio is never fetched again. All log-Mel presets share their files.
     """
     reads_log_mels = architecture_of(preset).reads == "log-mel"
-    front_end: FrontEnd = DEFAULT_SETTINGS if reads_log_mels else tagger or load_tagger()
+    front_end: FrontEnd = DEFAULT_SETTINGS if reads_log_mels else load_tagger(tagger)
 
     def load_split(split: str) -> list[Clip]:
         # Clotho never changes. Any other corpus is quick to list, so that a change is noticed.

@@ -26,19 +26,17 @@ from aac_helpers.captioning.saving import load_captioner, write_model
 from aac_helpers.captioning.starting import fill_word_vectors, grown_from
 from aac_helpers.corpora.corpus import Clip, Corpus, fingerprint
 from aac_helpers.errors import AacError, list_some
-from aac_helpers.events.loading import load_tagger
+from aac_helpers.events.loading import TaggerChoice, load_tagger
 from aac_helpers.events.tag_inputs import TagSettings
-from aac_helpers.events.tagger import Tagger
-from aac_helpers.metrics.cider import DocumentFrequencies
+from aac_helpers.metrics.cider import FEWEST_FOR_RARITY, DocumentFrequencies
 from aac_helpers.metrics.scoring import score
 from aac_helpers.text.sbert import sentence_vectors
-from aac_helpers.text.vocabulary import Vocabulary, words
+from aac_helpers.text.vocabulary import Vocabulary, plain
 from aac_helpers.worker import stop_worker
 
 MAX_LOG_MEL_SECONDS = 60
 
 _SAMPLES_SHOWN = 3
-_FEWEST_FOR_RARITY = 100  # validation clips; with fewer, CIDEr-D takes its rarities from training
 _WARM_UP_BATCHES, _TIMED_BATCHES = 2, 4
 
 
@@ -47,7 +45,7 @@ def train(
     *,
     preset: str | Architecture = "attention",
     recipe: Recipe | None = None,
-    tagger: Tagger | None = None,
+    tagger: TaggerChoice = None,
     out: str | os.PathLike[str] | None = None,
     watch: Callable[[Report], object] | None = None,
     start_from: Captioner | None = None,
@@ -56,7 +54,7 @@ def train(
     """Train a captioner on `corpus.train`. Its `history` has each epoch's losses.
 
     recipe: by default, `recipe_for(corpus, preset)`.
-    tagger: for a model that reads events. By default, `load_tagger()`.
+    tagger: for a model that reads events; as for `load_tagger`.
     out: a folder for checkpoints and then the model. The same call again resumes from it.
     watch: called with a `Report` after each epoch.
     start_from: a model to fine-tune, in place of a new `preset`. It is left as it was.
@@ -103,7 +101,7 @@ def seconds_per_epoch(
     *,
     preset: str | Architecture = "attention",
     recipe: Recipe | None = None,
-    tagger: Tagger | None = None,
+    tagger: TaggerChoice = None,
 ) -> float:
     """How long an epoch will take on this machine, without validation, from a few timed batches."""
     recipe = recipe or recipe_for(corpus, preset)
@@ -125,7 +123,7 @@ def _untrained(
     clips: Sequence[Clip],
     architecture: Architecture,
     recipe: Recipe,
-    tagger: Tagger | None,
+    tagger: TaggerChoice,
     earlier: Captioner | None,
 ) -> Captioner:
     if not clips or not all(clip.captions for clip in clips):
@@ -140,7 +138,7 @@ def _untrained(
     elif architecture.reads == "log-mel":
         captioner = Captioner(architecture, vocabulary, frequencies)
     elif architecture.reads == "tags":
-        tagger = tagger or load_tagger()
+        tagger = load_tagger(tagger)
         features = TagSettings.of(tagger)
         architecture = architecture.with_options(encoder={"classes": features.classes})
         captioner = Captioner(architecture, vocabulary, frequencies, features)
@@ -166,7 +164,7 @@ def _epochs(captioner: Captioner, clips: Sequence[Clip], recipe: Recipe) -> tupl
         tokens = [pad_on_the_left(one, steps) for one in tokens]
     targets: list[Sequence[Any]] = [tokens]
     if captioner.architecture.sentence_weight:
-        vectors = sentence_vectors(" ".join(words(one)) for c in clips for one in c.captions)
+        vectors = sentence_vectors(plain(one) for c in clips for one in c.captions)
         by_clip = np.split(vectors, np.cumsum([len(clip.captions) for clip in clips])[:-1])
         targets.append([some.mean(axis=0) for some in by_clip])
 
@@ -182,7 +180,7 @@ def _validation(captioner: Captioner, clips: Sequence[Clip], metric: str) -> Val
     if not clips:
         raise AacError("Early stopping, checkpoints and `watch` need some validation clips.")
     inputs, references = captioner.inputs(clips), [clip.captions for clip in clips]
-    rarities = captioner.frequencies if len(clips) < _FEWEST_FOR_RARITY else None
+    rarities = captioner.frequencies if len(clips) < FEWEST_FOR_RARITY else None
 
     def validate() -> tuple[float, list[tuple[str, str, str]]]:
         captions = captioner.caption_inputs(inputs, Decoding(candidates=1))

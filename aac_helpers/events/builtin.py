@@ -55,6 +55,5 @@ class BuiltinTagger(Tagger):
         with self._one_at_a_time:  # Keras layers are not made for threads
             embedding = self._network.embed(tuple(map(keras.ops.convert_to_tensor, batch)))
             probabilities = keras.ops.sigmoid(self._network.classify(embedding))
-        return keras.ops.convert_to_numpy(probabilities)[0], keras.ops.convert_to_numpy(embedding)[
-            0
-        ]
+        to_numpy = keras.ops.convert_to_numpy
+        return to_numpy(probabilities)[0], to_numpy(embedding)[0]

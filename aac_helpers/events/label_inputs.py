@@ -1,6 +1,6 @@
-"""Event labels as the input of a captioner: the `events` preset's counterpart of the log-Mel."""
+"""Event labels as the input of a captioner: what the ready one reads in place of a log-Mel."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import ClassVar
@@ -59,6 +59,14 @@ class LabelSettings:
         probabilities = self.in_model_order(tags.labels, salience(tags))
         positions = positions_in_time(self.in_model_order(tags.labels, tags.timeline))
         return label_inputs(probabilities, positions, style, self)
+
+    def from_labels(self, labels: Sequence[str] | Mapping[str, float], style: str) -> Floats:
+        """The model's input for labels in no order: a list of names, or {name: probability}."""
+        if isinstance(labels, str) or not labels:
+            raise AacError(f'Each clip needs a list of labels such as ["Dog"], not {labels!r}.')
+        given = labels if isinstance(labels, Mapping) else dict.fromkeys(labels, 1.0)
+        values = self.in_model_order(list(given), np.array(list(given.values())))
+        return label_inputs(values, np.zeros(len(values)), style, self)
 
     @cached_property
     def _numbers(self) -> dict[str, int]:

@@ -2,10 +2,13 @@
 
 import os
 from pathlib import Path
+from typing import TypeAlias
 
 from aac_helpers.downloads import in_mirror, names_under, unreachable_hosts
 from aac_helpers.errors import AacError
 from aac_helpers.events.tagger import Tagger
+
+TaggerChoice: TypeAlias = Tagger | str | os.PathLike[str] | None
 
 BUNDLED = "tagger"  # the folder of a mirror that holds an EfficientAT export
 
@@ -15,12 +18,14 @@ _HOW = (
 )
 
 
-def load_tagger(choice: str | os.PathLike[str] | None = None) -> Tagger:
+def load_tagger(choice: TaggerChoice = None) -> Tagger:
     """Load `panns`, `builtin`, an EfficientAT folder or a Cnn14 checkpoint file.
 
     With no choice it is `AAC_TAGGER`, or else the one in `AAC_MIRROR`, or else `panns`, which
-    downloads 327 MB once.
+    downloads 327 MB once. A tagger that is already loaded is returned as it is.
     """
+    if not isinstance(choice, str | os.PathLike | None):
+        return choice
     choice = chosen_tagger(choice)
     if choice == "builtin":
         from aac_helpers.events.builtin import BuiltinTagger

@@ -19,6 +19,7 @@ from aac_helpers.metrics.tokens import scoring_tokens
 
 ORDERS = 4
 LENGTH_SIGMA = 6.0
+FEWEST_FOR_RARITY = 100  # clips; fewer say too little about which n-grams are rare
 
 # Large odd numbers that mix words, sentence numbers and repeats into 64-bit keys.
 _NEXT_WORD, _SENTENCE, _REPEAT = np.array(

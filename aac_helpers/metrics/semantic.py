@@ -13,7 +13,7 @@ from aac_helpers.arrays import Floats
 from aac_helpers.errors import AacError, check_texts
 from aac_helpers.metrics.fluency import fault_probabilities, learnt_arrays
 from aac_helpers.text.sbert import sentence_vectors
-from aac_helpers.text.vocabulary import words
+from aac_helpers.text.vocabulary import plain, words
 
 PENALTY = 0.5
 
@@ -38,8 +38,8 @@ def semantic_scores(candidates: Sequence[str], references: Sequence[Sequence[str
 def semantic_parts(candidates: Sequence[str], references: Sequence[Sequence[str]]) -> SemanticParts:
     """The two things that `semantic_scores` is made of."""
     _check(candidates, references)
-    texts = [" ".join(words(one)) for one in candidates]
-    wanted = [[" ".join(words(one)) for one in some if words(one)] for some in references]
+    texts = [plain(one) for one in candidates]
+    wanted = [[plain(one) for one in some if words(one)] for some in references]
     # All captions of sound are somewhat alike. Without the average one, what differs stands out.
     cosines = _cosines(texts, wanted, centre=learnt_arrays()["centre"])
     # People hear different things, so matching one of them well counts as much as matching all.

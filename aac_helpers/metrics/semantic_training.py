@@ -15,7 +15,7 @@ from aac_helpers.metrics.corruptions import Corrupter
 from aac_helpers.progress import progress_bar
 from aac_helpers.storage import atomic
 from aac_helpers.text.sbert import sentence_vectors
-from aac_helpers.text.vocabulary import words
+from aac_helpers.text.vocabulary import plain, words
 
 EPOCHS = 8
 _MIN_COUNT, _WIDTH, _FILTERS, _BATCH = 4, 32, 128, 256
@@ -80,7 +80,7 @@ def main() -> None:
     others = [clip.captions[0] for clip in audiocaps("train") if words(clip.captions[0])]
     # Clotho counts twice, or AudioCaps would outnumber it five to two.
     arrays = train_detector(clotho * 2 + others)
-    arrays["centre"] = sentence_vectors(" ".join(words(one)) for one in clotho).mean(axis=0)
+    arrays["centre"] = sentence_vectors(map(plain, clotho)).mean(axis=0)
     with atomic(fluency.MODEL_FILE) as draft:
         np.savez_compressed(draft, **arrays)
     print(f"Wrote {fluency.MODEL_FILE}")

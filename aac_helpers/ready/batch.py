@@ -34,9 +34,8 @@ def find_audio(paths: Iterable[Path]) -> tuple[dict[Path, str], list[AacError]]:
             errors.append(AacError(f"{path}: no audio files in this folder."))
         names.update({path / one: one.as_posix() for one in found})
     uses = Counter(names.values())
-    return {
-        path: name if uses[name] == 1 else path.as_posix() for path, name in names.items()
-    }, errors
+    names |= {path: path.as_posix() for path, name in names.items() if uses[name] > 1}
+    return names, errors
 
 
 def check_output(path: Path, suffixes: Sequence[str] = (".csv",)) -> None:

@@ -20,7 +20,7 @@ from aac_helpers.captioning.captioner import Captioner
 from aac_helpers.captioning.decoding import Decoding
 from aac_helpers.captioning.saving import READY_MODEL, load_captioner
 from aac_helpers.errors import AacError, check_choice
-from aac_helpers.events.loading import chosen_tagger
+from aac_helpers.events.loading import TaggerChoice, chosen_tagger
 from aac_helpers.events.tagger import COMMON_RATE, Tagger, Tags
 from aac_helpers.progress import map_in_threads, progress_bar
 from aac_helpers.ready.writer import DECODING, CaptionWriter, PlainWriter, is_ready
@@ -66,7 +66,7 @@ class Describer:
     """
 
     def __init__(
-        self, tagger: Tagger | PathLike | None = None, model: Captioner | PathLike | None = None
+        self, tagger: TaggerChoice = None, model: Captioner | PathLike | None = None
     ) -> None:
         # A copy shares the weights, and leaves the caller's model with the tagger that it had.
         self.captioner = (
@@ -78,9 +78,8 @@ class Describer:
             self._rate = self.captioner.features.sample_rate
         else:
             self.tagger = self.captioner.use_tagger(tagger) if tagger else self.captioner.tagger
-            self.writer = (CaptionWriter if is_ready(self.captioner) else PlainWriter)(
-                self.captioner
-            )
+            kind = CaptionWriter if is_ready(self.captioner) else PlainWriter
+            self.writer = kind(self.captioner)
             self._rate = COMMON_RATE
 
     def describe(
@@ -221,7 +220,7 @@ def describe(
     *,
     sample_rate: int = SAMPLE_RATE,
     style: str = "detailed",
-    tagger: Tagger | PathLike | None = None,
+    tagger: TaggerChoice = None,
 ) -> Description:
     """Describe a file, or an array at `sample_rate`, with the ready captioner.
 
@@ -235,7 +234,7 @@ def caption(
     *,
     sample_rate: int = SAMPLE_RATE,
     style: str = "detailed",
-    tagger: Tagger | PathLike | None = None,
+    tagger: TaggerChoice = None,
 ) -> str:
     """The caption of `describe`, on its own."""
     return describe(audio, sample_rate=sample_rate, style=style, tagger=tagger).caption
@@ -246,7 +245,7 @@ def stream_captions(
     *,
     sample_rate: int = SAMPLE_RATE,
     style: str = "detailed",
-    tagger: Tagger | PathLike | None = None,
+    tagger: TaggerChoice = None,
     window_seconds: float = SUBTITLE_SECONDS,
 ) -> Iterator[Description]:
     """Timed captions of live audio, from the ready captioner: see `Describer.stream`."""
@@ -255,7 +254,7 @@ def stream_captions(
     )
 
 
-def _ready_describer(tagger: Tagger | PathLike | None) -> Describer:
+def _ready_describer(tagger: TaggerChoice) -> Describer:
     choice = chosen_tagger(tagger) if isinstance(tagger, str | os.PathLike | None) else tagger
     return _loaded_describer(choice)
 

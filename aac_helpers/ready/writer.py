@@ -12,7 +12,7 @@ from aac_helpers.captioning.consensus import agreement
 from aac_helpers.captioning.decoding import Candidate, Decoding
 from aac_helpers.captioning.saving import READY_MODEL, load_captioner
 from aac_helpers.errors import AacError, check_choice
-from aac_helpers.events.label_inputs import LabelSettings, label_inputs, salience
+from aac_helpers.events.label_inputs import LabelSettings, salience
 from aac_helpers.events.tagger import Tags
 from aac_helpers.events.thresholds import prune_parents
 from aac_helpers.ready.faithfulness import Faithfulness
@@ -56,21 +56,14 @@ class CaptionWriter:
 
     def from_tags(self, clips: Sequence[Tags], *, style: str = "detailed") -> list[str]:
         """Caption what a tagger heard in each clip, in the order in which it was heard."""
-        return self._write(
-            [self.inputs(one, style) for one in clips], style, [_STRICT] * len(clips)
-        )
+        inputs = [self.inputs(one, style) for one in clips]
+        return self._write(inputs, style, [_STRICT] * len(clips))
 
     def from_labels(
         self, clips: Sequence[Sequence[str] | Mapping[str, float]], *, style: str = "detailed"
     ) -> list[str]:
         """Caption each clip's AudioSet labels: a list of names, or {name: probability}."""
-        inputs = []
-        for labels in clips:
-            if isinstance(labels, str) or not labels:
-                raise AacError(f'Each clip needs a list of labels such as ["Dog"], not {labels!r}.')
-            given = labels if isinstance(labels, Mapping) else dict.fromkeys(labels, 1.0)
-            values = self.settings.in_model_order(list(given), np.array(list(given.values())))
-            inputs.append(label_inputs(values, np.zeros(len(values)), style, self.settings))
+        inputs = [self.settings.from_labels(one, style) for one in clips]
         strictness = [_STRICT if isinstance(one, Mapping) else _LENIENT for one in clips]
         return self._write(inputs, style, strictness)
 

@@ -8,12 +8,10 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from aac_helpers.teaching.notebook import table
-from aac_helpers.teaching.style import COLOURS
+from aac_helpers.teaching.style import COLOURS, METRIC_TITLES
 
 if TYPE_CHECKING:
     from aac_helpers.captioning.fitting import Report
-
-_METRIC_NAMES = {"cider_d": "CIDEr-D", "spider": "SPIDEr"}
 
 
 class LiveTraining:
@@ -36,7 +34,7 @@ class LiveTraining:
         figure.suptitle(f"{self.title}: epoch {report.epoch} of {report.epochs}")
         panels = {
             "word_loss": ("Training", "Loss per word (nats)", "blue"),
-            "validation": ("Validation", _METRIC_NAMES.get(report.metric, report.metric), "orange"),
+            "validation": ("Validation", METRIC_TITLES.get(report.metric, report.metric), "orange"),
         }
         for ax, key in zip(figure.subplots(1, 2), panels, strict=True):
             title, unit, colour = panels[key]

@@ -1,8 +1,6 @@
 """A folder that stands in for a learner's own: synthesised household sounds, generated captions."""
 
 import csv
-import tempfile
-from functools import cache
 from pathlib import Path
 from random import Random
 
@@ -14,6 +12,7 @@ from aac_helpers.corpora.grammar import describe
 from aac_helpers.corpora.recordings import SynthesisedRecording
 from aac_helpers.corpora.scenes import plan_scene
 from aac_helpers.corpora.sound_classes import SoundClass
+from aac_helpers.teaching.runtime import scratch_folder
 
 # One household's names for its sounds, which no general model could guess.
 _PHRASINGS = {
@@ -34,8 +33,8 @@ _FIRST_SEED = 100_000  # far from those of the sounds that the built-in tagger l
 
 def stand_in_folder(clips: int) -> Path:
     """Write clips of one or two sounds, and a captions.csv. No two clips share a sound."""
-    folder = Path(_scratch().name, str(clips), "stand-in")
-    folder.mkdir(parents=True, exist_ok=True)
+    folder = scratch_folder() / "stand-in"
+    folder.mkdir()
     with (folder / "captions.csv").open("w", encoding="utf-8", newline="") as file:
         table = csv.writer(file)
         table.writerow(["file_name", "caption_1", "caption_2"])
@@ -47,9 +46,3 @@ def stand_in_folder(clips: int) -> Path:
             soundfile.write(folder / name, scene.render(), SAMPLE_RATE)
             table.writerow([name, *describe(scene.events, _CLASSES, random)[:2]])
     return folder
-
-
-@cache
-def _scratch() -> "tempfile.TemporaryDirectory[str]":
-    """A folder that is deleted when Python exits."""
-    return tempfile.TemporaryDirectory(prefix="aac-")

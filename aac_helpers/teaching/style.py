@@ -13,6 +13,13 @@ COLOURS = {
     "sky": "#56B4E9",
     "grey": "#666666",
 }
+METRIC_TITLES = {
+    "bleu_1": "BLEU-1",
+    "rouge_l": "ROUGE-L",
+    "cider_d": "CIDEr-D",
+    "spider": "SPIDEr",
+    "event_f1": "Event F1",
+}
 
 
 def use_course_style() -> None:

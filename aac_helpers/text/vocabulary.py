@@ -35,6 +35,11 @@ def words(caption: str) -> list[str]:
     return _WORD.findall(_APOSTROPHE.sub("", unicodedata.normalize("NFC", caption).lower()))
 
 
+def plain(caption: str) -> str:
+    """The caption as a model would write it: its `words`, with spaces between."""
+    return " ".join(words(caption))
+
+
 class Vocabulary:
     """The numbered list of the tokens that a captioner can read and write.
 

@@ -9,13 +9,13 @@ from aac_helpers.arrays import Floats
 from aac_helpers.corpora.audiocaps import LabelledCaptions
 from aac_helpers.keras_startup import import_keras
 from aac_helpers.text.sbert import sentence_vectors
-from aac_helpers.text.vocabulary import words
+from aac_helpers.text.vocabulary import plain
 
 keras = import_keras()
 
 
 def _caption_vectors(captions: Sequence[str]) -> Floats:
-    return sentence_vectors(" ".join(words(caption)) for caption in captions)
+    return sentence_vectors(map(plain, captions))
 
 
 class LabelGuesser:
@@ -54,6 +54,5 @@ class LabelGuesser:
         # Some labels ("Noise") are fairly close to every caption, which says nothing.
         similarity -= 0.6 * similarity.mean(axis=0)
         best = similarity.max(axis=1, keepdims=True)
-        return learnt, np.exp((similarity - best) / 0.06) * scipy.special.expit(
-            (best - 0.33) / 0.06
-        )
+        any_is_close = scipy.special.expit((best - 0.33) / 0.06)
+        return learnt, np.exp((similarity - best) / 0.06) * any_is_close

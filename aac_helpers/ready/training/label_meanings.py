@@ -8,12 +8,12 @@ import numpy as np
 from aac_helpers.arrays import Floats
 from aac_helpers.events.audioset import audioset_descriptions
 from aac_helpers.text.sbert import sentence_vectors
-from aac_helpers.text.vocabulary import words
+from aac_helpers.text.vocabulary import plain
 
 
 def synonyms(label: str) -> list[str]:
     """`Police car (siren)` gives ["police car"], and `Waves, surf` gives ["waves", "surf"]."""
-    parts = (" ".join(words(part)) for part in re.sub(r"\(.*\)", "", label).split(","))
+    parts = (plain(part) for part in re.sub(r"\(.*\)", "", label).split(","))
     return [part for part in parts if part and part != "etc"]
 
 

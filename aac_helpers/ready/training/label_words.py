@@ -48,22 +48,19 @@ class LabelWords:
             token.isalpha() and token not in FUNCTION_WORDS for token in vocabulary.tokens
         ]
 
+        def forms_of(names: Sequence[str]) -> Bools:
+            return np.isin(stems, list(map(stem, names)))
+
         # The 10 keeps a rare word from looking certain.
         labelled = said[np.flatnonzero(labels.any(axis=1))]
         share = (labelled.T @ labels[labels.any(axis=1)]).T / (labelled.sum(axis=0) + 10)
-        exact = np.array(
-            [np.isin(stems, list(map(stem, synonyms(one)))) for one in settings.labels]
-        )
-        self.own = (
-            exact | _same_meaning(settings.labels, vocabulary.tokens) | (share >= _NEARLY_ALWAYS)
-        )
-        self.own[settings.labels.index("Speech")] |= np.isin(
-            stems, list(map(stem, _SPEAKERS.split()))
-        )
+        exact = np.array([forms_of(synonyms(one)) for one in settings.labels])
+        self.own = exact | _same_meaning(settings.labels, vocabulary.tokens)
+        self.own |= share >= _NEARLY_ALWAYS
+        self.own[settings.labels.index("Speech")] |= forms_of(_SPEAKERS.split())
         # For a rare label, far less than "nearly always" is telling.
-        self.own |= (share >= _OFTEN) & (
-            share >= 20 * labels[labels.any(axis=1)].mean(axis=0)[:, None]
-        )
+        base_rate = labels[labels.any(axis=1)].mean(axis=0)[:, None]
+        self.own |= (share >= _OFTEN) & (share >= 20 * base_rate)
         self.own &= is_content
 
         within = np.eye(len(settings.labels), dtype=np.float32)  # [i, j]: i is j, or a kind of j

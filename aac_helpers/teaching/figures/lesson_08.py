@@ -18,7 +18,7 @@ from aac_helpers.corpora.sound_classes import named_classes
 from aac_helpers.metrics.uncertainty import mean_and_interval
 from aac_helpers.teaching.diagrams import draw_arrow, draw_box
 from aac_helpers.teaching.plots import plot_events, plot_log_mel
-from aac_helpers.teaching.style import COLOURS
+from aac_helpers.teaching.style import COLOURS, METRIC_TITLES
 
 if TYPE_CHECKING:
     from aac_helpers.captioning.captioner import Captioner
@@ -26,7 +26,6 @@ if TYPE_CHECKING:
 Runs = Mapping[str, Mapping[str, Floats]]
 
 FRAME_SECONDS = DEFAULT_SETTINGS.hop / SAMPLE_RATE
-_METRIC_NAMES = {"event_f1": "Event F1", "cider_d": "CIDEr-D"}
 
 
 def clearest_first(corpus: Corpus, captions: Sequence[str], kind: str) -> list[int]:
@@ -141,7 +140,7 @@ def plot_runs(runs: Runs, metric: str) -> None:
             _, low, high = mean_and_interval(list(scores))
             left.hlines(row, low, high, color=COLOURS["sky"], linewidth=10)
     left.set_yticks(range(len(names)), names)
-    left.set(xlabel=f"{_METRIC_NAMES[metric]} (dots: seeds; bar: 95% interval)")
+    left.set(xlabel=f"{METRIC_TITLES[metric]} (dots: seeds; bar: 95% interval)")
     left.grid(alpha=0.3)
     seen = [runs[name]["scenes_seen"][0] for name in names]
     right.bar_label(right.barh(range(len(names)), seen, color=COLOURS["grey"]), fmt=" {:,.0f}")

@@ -9,8 +9,6 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from aac_helpers.arrays import Floats, Tensor
-from aac_helpers.errors import AacError, list_some
-from aac_helpers.events.label_inputs import label_inputs
 from aac_helpers.keras_startup import import_keras
 from aac_helpers.teaching.style import COLOURS
 from aac_helpers.text.vocabulary import EOS, PAD, SOS, UNK
@@ -35,10 +33,7 @@ _NOTE_OFFSETS = {"Beam": (-14, -6), "Temperature": (6, 7)}
 
 def inputs_for(writer: "CaptionWriter", labels: Sequence[str]) -> Floats:
     """The model's input for labels that are all certain and in no order, in the brief style."""
-    if unknown := set(labels) - set(writer.settings.labels):
-        raise AacError(f"Not among AudioSet's class names: {list_some(sorted(unknown))}.")
-    present = np.isin(writer.settings.labels, labels).astype(np.float32)
-    return label_inputs(present, np.zeros_like(present), "brief", writer.settings)
+    return writer.settings.from_labels(labels, "brief")
 
 
 def next_word_function(writer: "CaptionWriter", labels: Sequence[str]) -> Callable[[Words], Floats]:

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from aac_helpers.corpora.corpus import Clip
-from aac_helpers.events.tagger import Tagger
+from aac_helpers.events.loading import TaggerChoice
 from aac_helpers.profiles import Profile
 
 if TYPE_CHECKING:
@@ -18,7 +18,7 @@ def studio(
     *,
     models: "Mapping[str, Captioner | str | os.PathLike[str]] | None" = None,
     clips: Sequence[Clip] | None = None,
-    tagger: Tagger | str | os.PathLike[str] | None = None,
+    tagger: TaggerChoice = None,
 ) -> "Studio":
     """Pick, upload or record a sound, and see what models make of it. End a cell with this.
 

@@ -11,7 +11,7 @@ import ipywidgets as widgets
 from aac_helpers.corpora.corpus import Clip
 from aac_helpers.errors import AacError
 from aac_helpers.events.label_inputs import LabelSettings
-from aac_helpers.metrics.cider import DocumentFrequencies
+from aac_helpers.metrics.cider import FEWEST_FOR_RARITY, DocumentFrequencies
 from aac_helpers.ready.describing import Description
 from aac_helpers.ready.subtitles import webvtt
 from aac_helpers.teaching.explorer import display_with_still
@@ -26,7 +26,6 @@ from aac_helpers.teaching.style import note_html
 from aac_helpers.text.vocabulary import words
 
 UPLOADS_KEPT = 5
-_FEWEST_FOR_RARITY = 100  # clips; with fewer, CIDEr-D takes its rarities from the ready captioner
 
 
 class Card:
@@ -158,7 +157,7 @@ class Studio:
         tagger, threshold = self.take.tagger, self.threshold.value
         heard_by = small(f"Tagger: {tagger.name}") if tagger else ""
         self.labels.value = labels_html(self.take.labels, threshold) + heard_by
-        if self._entry in self._clips and self._rarities.clips >= _FEWEST_FOR_RARITY:
+        if self._entry in self._clips and self._rarities.clips >= FEWEST_FOR_RARITY:
             rarities, source = self._rarities, f"the menu's {self._rarities.clips:,} clips"
         else:
             rarities = self._listeners.models[READY].frequencies

@@ -1,6 +1,5 @@
 """The studio's models and taggers, and what they make of one sound. There are no widgets here."""
 
-import os
 from collections.abc import Mapping
 from dataclasses import replace
 from functools import cached_property
@@ -15,7 +14,7 @@ from aac_helpers.captioning.saving import READY_MODEL, load_captioner
 from aac_helpers.corpora.corpus import Clip
 from aac_helpers.errors import AacError
 from aac_helpers.events.label_inputs import LabelSettings, salience
-from aac_helpers.events.loading import load_tagger
+from aac_helpers.events.loading import TaggerChoice, load_tagger
 from aac_helpers.events.tagger import Tagger, Tags
 from aac_helpers.profiles import Profile
 from aac_helpers.ready.describing import (
@@ -48,7 +47,7 @@ class Listeners:
         self,
         profile: Profile,
         models: Mapping[str, Captioner | PathLike],
-        tagger: Tagger | PathLike | None,
+        tagger: TaggerChoice,
     ) -> None:
         if not isinstance(models, Mapping) or READY in models:
             raise AacError('Give each model a name of its own, as in models={"Mine": model}.')
@@ -66,8 +65,7 @@ class Listeners:
 
     @cached_property
     def _named_tagger(self) -> Tagger:
-        choice = self._choice
-        return load_tagger(choice) if isinstance(choice, str | os.PathLike | None) else choice
+        return load_tagger(self._choice)
 
 
 class Take:

@@ -6,9 +6,9 @@ from html import escape
 from aac_helpers.metrics.cider import DocumentFrequencies
 from aac_helpers.metrics.scoring import score
 from aac_helpers.teaching.notebook import Markup
-from aac_helpers.teaching.style import COLOURS
+from aac_helpers.teaching.style import COLOURS, METRIC_TITLES
 
-_METRICS = {"cider_d": "CIDEr-D", "bleu_1": "BLEU-1", "rouge_l": "ROUGE-L"}
+_METRICS = ("cider_d", "bleu_1", "rouge_l")
 
 
 def small(text: str) -> str:
@@ -21,7 +21,7 @@ def caption_html(caption: str, references: Sequence[str], rarities: DocumentFreq
     if not references:
         return html
     scores = score([caption], [references], metrics=_METRICS, frequencies=rarities).measured
-    pairs = (f"{name}\N{NO-BREAK SPACE}{scores[key]:.2f}" for key, name in _METRICS.items())
+    pairs = (f"{METRIC_TITLES[one]}\N{NO-BREAK SPACE}{scores[one]:.2f}" for one in _METRICS)
     return html + small(" · ".join(pairs))
 
 
