@@ -39,6 +39,7 @@ class LiveTraining:
         for ax, key in zip(figure.subplots(1, 2), panels, strict=True):
             title, unit, colour = panels[key]
             ax.plot(range(1, report.epoch + 1), report.history[key], "o-", color=COLOURS[colour])
+            title = f"{title}: {report.history[key][-1]:.2f}"
             ax.set(title=title, xlabel="Epoch", ylabel=unit, xlim=(0.5, report.epochs + 0.5))
             ax.set_ylim(0, 1.15 * max(*report.history[key], 0.01))
             ax.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))

@@ -6,6 +6,7 @@ from itertools import cycle
 import matplotlib.pyplot as plt
 import numpy as np
 from matplotlib.axes import Axes
+from numpy.typing import ArrayLike
 
 from aac_helpers.arrays import Floats
 from aac_helpers.audio import SAMPLE_RATE
@@ -68,6 +69,32 @@ def plot_events(
         ax.broken_barh(spans, (row - 0.35, 0.7), color=colour)
     ax.set_yticks(range(len(kinds)), kinds, parse_math=False)
     ax.set(title=title, xlabel="Time (s)", ylim=(max(1, len(kinds)) - 0.4, -0.6))
+
+
+def plot_grid(
+    values: ArrayLike,
+    rows: Sequence[str],
+    columns: Sequence[str],
+    title: str,
+    *,
+    decimals: int = 2,
+    ax: Axes | None = None,
+) -> None:
+    """Draw a small matrix with each number in its cell. Among counts, a zero is left blank."""
+    grid = np.asarray(values)
+    ax = ax or plt.subplots(figsize=(10, 1.3 + 0.45 * len(rows)))[1]
+    ax.pcolormesh(grid, cmap="Blues", vmin=0, edgecolors="white", linewidth=2)
+    for (row, column), value in np.ndenumerate(grid):
+        text = f"{value:.{decimals}f}" if grid.dtype.kind == "f" else str(value or "")
+        colour = "white" if value > 0.6 * grid.max() else "black"
+        ax.text(column + 0.5, row + 0.5, text, ha="center", va="center", color=colour)
+    ax.set_yticks(np.arange(len(rows)) + 0.5, rows)
+    ax.set_xticks(np.arange(len(columns)) + 0.5, columns)
+    if max(map(len, columns)) > 2:
+        plt.setp(ax.get_xticklabels(), rotation=40, ha="right", rotation_mode="anchor")
+    ax.set(title=title, ylim=(len(rows), 0))
+    ax.tick_params(length=0)
+    ax.spines[:].set_visible(False)
 
 
 def plot_scene(clip: Clip) -> None:

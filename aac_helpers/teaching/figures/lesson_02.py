@@ -18,14 +18,14 @@ def relative_db(power: Floats) -> Floats:
     return np.asarray(10 * np.log10(power / power.max() + 1e-12))
 
 
-def plot_probe(signal: Floats, probe: Floats, score: float) -> None:
+def plot_probe(signal: Floats, probe: Floats, score: float, name: str = "probe") -> None:
     """Draw a signal under a probe tone, and their product with its two signs in two colours."""
     milliseconds = 1000 * np.arange(len(signal)) / SAMPLE_RATE
     product = signal * probe
     _, (top, bottom) = plt.subplots(2, figsize=(10, 4.4))
     top.plot(milliseconds, probe, color=COLOURS["orange"], linestyle="--")
     top.plot(milliseconds, signal, color=COLOURS["blue"])
-    top.set(title="The signal (solid) and the probe (dashed)", xticks=[])
+    top.set(title=f"The signal (solid) and the {name} (dashed)", xticks=[])
     bottom.fill_between(milliseconds, np.maximum(product, 0), color=COLOURS["green"], linewidth=0)
     bottom.fill_between(milliseconds, np.minimum(product, 0), color=COLOURS["red"], linewidth=0)
     bottom.set(title=f"Their product: the score is {round(score, 2) + 0:.2f}", xlabel="Time (ms)")
@@ -83,9 +83,10 @@ def plot_frames(audio: Floats, window: Floats, hop: int) -> None:
         samples, colour = np.arange(start, start + length), f"C{row - 1}"
         ax.fill_between(samples, -row - 0.45 * window, -row + 0.45 * window, fc=colour, alpha=0.2)
         ax.plot(samples, scale * audio[samples] * window - row, color=colour, linewidth=1)
-    for name, first, last, y in (("N", 0, length, -1.5), ("H", 0, hop, -2)):
+    for name, first, last, y in (("N", 0, length, -1.6), ("H", 0, hop, -2)):
         ax.annotate("", (first, y), (last, y), arrowprops={"arrowstyle": "<->", "linewidth": 1.5})
-        ax.text(hop / 2, y - 0.06, f"{name} = {last - first}", ha="center", va="top")
+        box = {"facecolor": "white", "edgecolor": "none", "pad": 1}
+        ax.text(last / 2, y, f"{name} = {last - first}", ha="center", va="center", bbox=box)
     rows = ["Sound", *(f"Frame {number}" for number in range(1, len(starts) + 1))]
     ax.set_yticks(-np.arange(len(rows)), rows)
     ax.set_xticks(range(0, len(audio) + 1, hop))

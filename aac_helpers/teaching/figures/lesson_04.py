@@ -7,33 +7,8 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from aac_helpers.arrays import Floats
+from aac_helpers.teaching.plots import plot_grid as plot_grid
 from aac_helpers.teaching.style import COLOURS
-
-
-def plot_grid(
-    values: Floats,
-    rows: Sequence[str],
-    columns: Sequence[str],
-    title: str,
-    *,
-    decimals: int = 2,
-    ax: Axes | None = None,
-) -> None:
-    """Draw a small matrix with each number written in its cell. Larger numbers are darker."""
-    ax = ax or plt.subplots(figsize=(10, 1.3 + 0.45 * len(rows)))[1]
-    top = max(1.0, float(values.max()))
-    ax.pcolormesh(values, cmap="Blues", vmin=0, vmax=top, edgecolors="white", linewidth=2)
-    for (row, column), value in np.ndenumerate(values):
-        colour = "white" if value > 0.65 * top else "black"
-        text = f"{value:.{decimals}f}"
-        ax.text(column + 0.5, row + 0.5, text, ha="center", va="center", color=colour)
-    ax.set_yticks(np.arange(len(rows)) + 0.5, rows)
-    ax.set_xticks(np.arange(len(columns)) + 0.5, columns)
-    if max(map(len, columns)) > 2:
-        plt.setp(ax.get_xticklabels(), rotation=40, ha="right", rotation_mode="anchor")
-    ax.set(title=title, ylim=(len(rows), 0))
-    ax.tick_params(length=0)
-    ax.spines[:].set_visible(False)
 
 
 def plot_arrows(

@@ -2,42 +2,24 @@
 
 from collections.abc import Sequence
 
-import matplotlib.pyplot as plt
 import numpy as np
 from matplotlib.axes import Axes
-from numpy.typing import ArrayLike
+from matplotlib.colors import to_rgba
 
 from aac_helpers.arrays import Bools, Floats
+from aac_helpers.teaching.plots import plot_grid
 from aac_helpers.teaching.style import COLOURS
 
 _LOWEST = -5  # the power of ten at which a bar starts
 
-
-def plot_cells(
-    values: ArrayLike,
-    rows: Sequence[str],
-    columns: Sequence[str],
-    title: str,
-    *,
-    ax: Axes | None = None,
-) -> None:
-    """Draw a grid with each value written in its cell. A count of zero is left blank."""
-    grid = np.asarray(values)
-    ax = ax or plt.subplots(figsize=(10, 1.3 + 0.4 * len(rows)))[1]
-    ax.imshow(grid, cmap="Blues", vmin=0, aspect="auto")
-    for (row, column), value in np.ndenumerate(grid):
-        text = f"{value:.2f}" if grid.dtype.kind == "f" else str(value or "")
-        colour = "white" if value > 0.6 * grid.max() else "black"
-        ax.text(column, row, text, ha="center", va="center", color=colour)
-    ax.set_xticks(range(len(columns)), columns, rotation=90 if len(columns) > 6 else 0)
-    ax.set_yticks(range(len(rows)), rows)
-    ax.set_title(title)
+plot_cells = plot_grid
 
 
 def plot_confusion(counts: Sequence[int], title: str, *, ax: Axes) -> None:
     """Draw the counts of hits, misses, false alarms and correct rejections."""
     names = ["hits (TP)", "misses (FN)", "false alarms\n(FP)", "correct\nrejections (TN)"]
-    ax.imshow([[1, 0], [0, 1]], cmap="PuOr", vmin=-2, vmax=3, aspect="auto")
+    fills = [to_rgba(COLOURS[name], 0.35) for name in ("green", "orange", "red", "grey")]
+    ax.imshow(np.reshape(fills, (2, 2, 4)), aspect="auto")
     for place, (count, name) in enumerate(zip(counts, names, strict=True)):
         ax.text(place % 2, place // 2, f"{count}\n{name}", ha="center", va="center")
     ax.set_xticks([0, 1], ["yes", "no"])
@@ -78,5 +60,5 @@ def plot_decisions(
 
 def threshold_axis(ax: Axes) -> None:
     """Label an x axis on which the base-10 logarithms of thresholds were plotted."""
-    ax.set_xticks([-4, -2, 0], ["0.0001", "0.01", "1"])
+    ax.set_xticks([-4, -2, np.log10(0.5)], ["0.0001", "0.01", "0.5"])
     ax.set_xlabel("Threshold (log scale)")

@@ -33,7 +33,7 @@ def plot_unrolled() -> None:
     ax = plt.subplots(figsize=(10, 2.3))[1]
     ax.text(0.1, 1, "Zeros", ha="center", va="center")
     for x, step in [(1, "1"), (2, "2"), (3, "3"), (4.4, "33")]:
-        draw_box(ax, (x, 1), (0.5, 0.55), "Cell\n$W, U, b$", "blue")
+        draw_box(ax, (x, 1), (0.5, 0.55), "Cell\n$W, U, b$", "orange")
         ax.text(x, 0.1, f"Frame $x_{{{step}}}$", ha="center", va="center")
         draw_arrow(ax, (x, 0.25), (x, 0.7))
         draw_arrow(ax, (x + 0.27, 1), (x + (0.5 if step == "3" else 0.72), 1))
@@ -41,7 +41,7 @@ def plot_unrolled() -> None:
     draw_arrow(ax, (0.35, 1), (0.72, 1))
     draw_arrow(ax, (3.9, 1), (4.12, 1))
     ax.text(3.7, 1, "· · ·", ha="center", va="center")
-    draw_box(ax, (5.5, 1), (0.7, 0.55), "Dense layer,\nsoftmax", "orange")
+    draw_box(ax, (5.55, 1), (0.82, 0.55), "Dense layer,\nsoftmax", "blue")
     ax.set(title="An RNN: the same cell, used once per frame", xlim=(-0.2, 6), ylim=(-0.1, 1.4))
     ax.axis("off")
 

@@ -84,7 +84,13 @@ def plot_sounds_named(present: Sequence[int], named: Sequence[int], corpus: str)
     means = np.array([np.mean(named, where=np.equal(present, count)) for count in counts])
     ax.barh(counts, counts, color="#DDDDDD", label="Missed")
     bars = ax.barh(counts, means, label="Named")
-    ax.bar_label(bars, [f"{share:.0%}" for share in means / counts], padding=4)
+    ax.bar_label(
+        bars,
+        [f"{share:.0%}" for share in means / counts],
+        label_type="center",
+        color="white",
+        weight="bold",
+    )
     ax.set(title=f"Sounds named: {corpus}, validation", yticks=counts, xticks=[0, *counts])
     ax.set(xlabel="Mean number of sounds", ylabel="Sounds in the scene")
     ax.invert_yaxis()

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 import matplotlib.pyplot as plt
 import numpy as np
+from matplotlib.patches import Rectangle
 
 from aac_helpers.arrays import Floats
 from aac_helpers.audio import SAMPLE_RATE
@@ -123,6 +124,8 @@ def plot_grid(values: Floats, names: Sequence[str], title: str, **labels: str) -
     """Draw a square of numbers. `labels` are `xlabel`, `ylabel` and `unit`."""
     ax = plt.subplots(figsize=(7.5, 2.4 + 0.26 * len(names)))[1]
     image = ax.imshow(values, cmap="Blues", aspect="auto")
+    for n in range(len(names)):
+        ax.add_patch(Rectangle((n - 0.5, n - 0.5), 1, 1, fill=False, ec=COLOURS["orange"], lw=2.5))
     plt.colorbar(image, ax=ax, label=labels.pop("unit"))
     ax.set_xticks(range(len(names)), names, rotation=40, ha="right")
     ax.set_yticks(range(len(names)), names)

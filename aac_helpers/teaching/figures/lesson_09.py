@@ -44,8 +44,9 @@ def plot_kept(with_log_mel: Clip, with_tags: Clip, tagger: Tagger) -> None:
     _, (left, right) = plt.subplots(1, 2, figsize=(11, 3.4), width_ratios=[5, 4])
     title = f"Log-Mel: {log_mel.nbytes / 1000:.0f} kB"
     plot_log_mel(log_mel.astype(np.float32), title, colour_bar=False, ax=left)
-    best = np.argsort(-tags.timeline.max(axis=0))[:5]
-    image = right.imshow(tags.timeline[:, best].T, aspect="auto", vmin=0, vmax=1)
+    leads = tags.timeline / tags.timeline.max(axis=1, keepdims=True)
+    best = np.argsort(-leads.max(axis=0), kind="stable")[:5]
+    image = right.imshow(tags.timeline[:, best].T, aspect="auto", cmap="Blues", vmin=0)
     right.set_yticks(range(5), [tagger.labels[number].split(",")[0] for number in best])
     right.set_xticks(range(len(tags.timeline)), map(str, range(1, len(tags.timeline) + 1)))
     right.set(title=f"Tagger's output: {rows.nbytes / 1000:.0f} kB", xlabel="Step of about 2.5 s")
@@ -59,9 +60,19 @@ def plot_schedules(epochs: Floats, rates: Mapping[str, Floats]) -> None:
         shown = np.where(rate > 0, rate, np.nan)
         left.plot(epochs, shown / rate.max(), line, label=name)
         right.semilogy(epochs, shown, line)
-    left.set(title="The shape", xlabel="Epochs done", ylabel="Rate / its peak", ylim=(0, 1.3))
+    left.set(
+        title="Learning rate: its shape",
+        xlabel="Epochs done",
+        ylabel="Rate / its peak",
+        ylim=(0, 1.3),
+    )
     left.legend(loc="upper right", ncols=2)
-    right.set(title="The size", xlabel="Epochs done", ylabel="Rate (log scale)", ylim=(1e-9, 1e-2))
+    right.set(
+        title="Learning rate: its size",
+        xlabel="Epochs done",
+        ylabel="Rate (log scale)",
+        ylim=(1e-9, 1e-2),
+    )
     right.set_yticks([1e-8, 1e-6, 1e-4, 1e-2])
     right.grid(axis="y", alpha=0.4)
 
@@ -90,7 +101,7 @@ def plot_stopping(scores: Floats, stop: int) -> None:
     ax.plot(kept + 1, scores[kept], "*", markersize=22, color=COLOURS["orange"], label="Kept")
     share = scores[kept] / scores.max()
     ax.set(title=f"Stops after epoch {stop}, with {share:.0%} of the best score", ylim=(0, None))
-    ax.set(xlabel="Epoch", ylabel="SPIDEr (made up)")
+    ax.set(xlabel="Epoch", ylabel="Validation SPIDEr\n(made up)")
     ax.legend(loc="lower right", ncols=3)
 
 
@@ -122,7 +133,9 @@ def plot_scores(yours: Mapping[str, float], corpus: str, *, on_clotho: bool) -> 
 
 def _bars(ax: Axes, scores: Mapping[str, float], title: str) -> None:
     names = sorted(scores, key=scores.__getitem__)
-    colours = [COLOURS["blue" if name in PUBLISHED else "orange"] for name in names]
+    looks = dict.fromkeys(PUBLISHED, "sky")
+    looks |= {CONSTANT: "grey", "People, each against the other four": "green"}
+    colours = [COLOURS[looks.get(name, "blue")] for name in names]
     ax.bar_label(ax.barh(names, [scores[n] for n in names], color=colours), fmt="%.3f", padding=4)
     ax.set(title=title, xlabel="CIDEr-D")
     ax.margins(x=0.12)

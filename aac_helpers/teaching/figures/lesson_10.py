@@ -81,8 +81,10 @@ def plot_paths(
     ]
     for which, (name, words) in enumerate(paths.items()):
         own, other = totals[which], totals[1 - which]
-        colour = COLOURS[("red", "blue")[which]]
-        ax.plot(np.arange(len(own)) + 1, own, marker="so"[which], color=colour, label=name)
+        colour = COLOURS[("grey", "blue")[which]]
+        ax.plot(
+            np.arange(len(own)) + 1, own, marker="Ps"[which], markersize=9, color=colour, label=name
+        )
         for n, word in enumerate(words):
             above = n >= len(other) or (own[n], which) > (other[n], 1 - which)
             side = 1 if above else -1
@@ -123,8 +125,9 @@ def plot_reshaped(before: Floats, after: Floats, tokens: Sequence[str], title: s
     edges = np.arange(len(old) + 1) - 0.5
     ax.bar(range(len(new)), new, color=COLOURS["sky"], label="What we draw from")
     ax.stairs(old, edges, color="black", linewidth=1.5, label="The model's own")
-    ax.set_xticks(range(len(old)), [*(tokens[i] for i in best), "all\nothers"], fontsize=11)
-    ax.set(title=title, ylabel="Probability", ylim=(0, 1), yticks=[0, 0.5, 1])
+    ax.set_xticks(range(len(old)), [*(tokens[i] for i in best), "all\nothers"])
+    top = 0.4 if max(*old, *new) < 0.33 else 1
+    ax.set(title=title, ylabel="Probability", ylim=(0, top), yticks=[0, top / 2, top])
     ax.legend(loc="upper center", ncols=2)
 
 

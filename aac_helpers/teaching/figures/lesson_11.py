@@ -7,6 +7,8 @@ import numpy as np
 
 from aac_helpers.teaching.style import COLOURS
 
+_LOOKS = {"Floor": "grey", "One": "grey", "Ceiling": "green", "DCASE": "sky"}  # by first word
+
 
 def plot_matches(
     candidate: Sequence[str], reference: Sequence[str], links: Iterable[tuple[int, int]], title: str
@@ -42,7 +44,8 @@ def plot_scores(
     )
     for ax, (key, name) in zip(axes.flat, metrics.items(), strict=False):
         ends = []
-        for row, (system, colour) in enumerate(zip(scores, COLOURS.values(), strict=False)):
+        for row, system in enumerate(scores):
+            colour = COLOURS[_LOOKS.get(system.split()[0], "blue")]
             end = value = scores[system][key]
             ax.barh(row, value, color=colour)
             if intervals and system in intervals:

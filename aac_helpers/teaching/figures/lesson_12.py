@@ -44,7 +44,7 @@ def plot_live(audio: Floats, captions: Sequence["Description"], title: str) -> N
         2, 2, figsize=(11, 5), sharex="col", height_ratios=[1, 2.4], width_ratios=[1, 1.15]
     )
     plot_log_mel(log_mel(audio), title, colour_bar=False, ax=above)
-    above.set(xlabel="", ylabel="kHz")
+    above.set(xlabel="", ylabel="Frequency\n(kHz)")
     for row, one in enumerate(captions, start=1):
         below.barh(row, one.end - one.start, 0.6, one.start, color=COLOURS["sky"])
         below.plot(one.end, row, "o", color="black", clip_on=False)
@@ -60,9 +60,11 @@ def plot_live(audio: Floats, captions: Sequence["Description"], title: str) -> N
 def plot_systems(scores: Mapping[str, Scores], title: str) -> None:
     """Draw each system's CIDEr-D, its 95% interval, and a dot for each clip."""
     ax = plt.subplots(figsize=(10, 3))[1]
-    for row, one in enumerate(scores.values()):
+    for row, (name, one) in enumerate(scores.items()):
         clips = one.per_clip["cider_d"]
-        ax.barh(row, clips.mean(), 0.7, color=COLOURS["sky"])
+        ax.barh(
+            row, clips.mean(), 0.7, color=COLOURS["grey" if name == "Floor" else "blue"], alpha=0.6
+        )
         ax.hlines(row - 0.15, *bootstrap_intervals(one)["cider_d"], color="black", linewidth=3)
         ax.plot(
             clips,

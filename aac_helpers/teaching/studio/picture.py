@@ -33,7 +33,7 @@ def draw(take: Take) -> bytes:
     pooled = np.maximum.reduceat(features, np.arange(0, len(features), step))
     plot_log_mel(pooled, colour_bar=False, ax=axes[1])
     axes[1].images[0].set_extent((0, len(take.audio) / SAMPLE_RATE, -0.5, pooled.shape[1] - 0.5))
-    axes[1].set_ylabel("kHz")
+    axes[1].set_ylabel("Frequency\n(kHz)")
     _plot_timeline(take, axes[2])
     if take.clip.events:
         plot_events(take.clip.events, "What really happens", ax=axes[3])
@@ -53,6 +53,7 @@ def _plot_timeline(take: Take, ax: Axes) -> None:
         return
     columns = [tagged[0][1].labels.index(label) for label in labels]
     darkest = max(tags.timeline[:, columns].max() for _, tags in tagged)
+    ax.set_title(f"What the tagger hears (white: 0, darkest: {darkest:.2f})")
     rows = np.arange(len(labels) + 1) - 0.5
     for start, tags in tagged:
         chances = tags.timeline[:, columns].T
