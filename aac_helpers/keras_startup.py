@@ -1,4 +1,4 @@
-"""Importing Keras without the start-up notices that a newcomer reads as errors."""
+"""Importing Keras with safe settings, and without notices that a newcomer reads as errors."""
 
 import importlib
 import logging
@@ -7,6 +7,8 @@ import sys
 import warnings
 from pathlib import Path
 from types import ModuleType
+
+from packaging.version import Version
 
 
 def import_keras() -> ModuleType:
@@ -20,8 +22,16 @@ def import_keras() -> ModuleType:
         "ignore", r".*\(of type (GRU|WideGru|LSTM|Bidirectional)\) was passed .* mask"
     )
     logging.getLogger("tensorflow").addFilter(_is_not_about_retracing)
-    if "keras" in sys.modules:
-        return sys.modules["keras"]
+    keras = sys.modules.get("keras") or _import_quietly()
+    tensorflow = sys.modules.get("tensorflow")
+    if tensorflow and Version(tensorflow.__version__) < Version("2.22"):
+        # With AVX-512, a dense layer over (clips, 1, words, values) gives wrong numbers or
+        # crashes: TensorFlow's issue 117700. The setting is read at the first product.
+        os.environ.setdefault("ONEDNN_MAX_CPU_ISA", "AVX2")
+    return keras
+
+
+def _import_quietly() -> ModuleType:
     # TensorFlow writes its first notices straight to the process's error stream.
     error_stream = os.dup(2)
     try:

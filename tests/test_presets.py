@@ -149,6 +149,13 @@ def test_the_wide_gru_has_the_outputs_and_gradients_of_keras_s(with_gpu, monkeyp
         np.testing.assert_allclose(ours, theirs, atol=1e-4)
 
 
+def test_a_dense_layer_is_right_for_clips_of_one_caption():
+    """TensorFlow before 2.22 gets this shape wrong with AVX-512. See keras_startup.py."""
+    words = np.random.default_rng(0).normal(size=(16, 1, 20, 128)).astype("float32")
+    dense = layers.Dense(128, use_bias=False)
+    np.testing.assert_allclose(dense(words), words @ dense.get_weights()[0], atol=1e-4)
+
+
 def test_the_baseline_s_captions_are_padded_on_the_left_and_cut_to_fit():
     tokens = np.array([[SOS, 7, 8, EOS, 0, 0, 0], [SOS, 4, 5, 6, 7, 8, EOS]])
     assert pad_on_the_left(tokens, 4).tolist() == [[SOS, SOS, 7, 8, EOS], [SOS, 4, 5, 6, EOS]]

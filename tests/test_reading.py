@@ -100,6 +100,12 @@ def test_other_bad_files(tmp_path, monkeypatch):
     assert_refused(write_audio(tmp_path / "long.wav", tone()), "longer than the limit")
 
 
+@pytest.mark.parametrize("suffix", [".flac", ".m4a", ".mp3"])
+def test_a_recording_of_exactly_the_limit_is_read(tmp_path, suffix):
+    path = write_audio(tmp_path / f"a{suffix}", np.resize(tone(), 20 * 44_100))
+    assert sum(map(len, reading.stream_audio(path, max_seconds=20))) >= 20 * 44_100
+
+
 def test_arrays_of_any_layout_and_type_become_the_same_mono():
     stereo = np.column_stack([tone(), tone() / 2])
     for samples in (stereo, stereo.T, (stereo * 32768).astype(np.int16), stereo.tolist()):

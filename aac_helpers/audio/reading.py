@@ -34,6 +34,7 @@ _OPEN_OPTIONS = {
 _BLOCK = 1 << 18
 _LOWEST_RATE, _HIGHEST_RATE = 1000, 768_000
 _MOST_BAD_PACKETS = 4
+_PADDING_SECONDS = 0.25  # a codec can add or drop this much
 
 
 def read_audio(path: str | os.PathLike[str], *, sample_rate: int = SAMPLE_RATE) -> Floats:
@@ -108,7 +109,7 @@ def _decode(container: Any, sample_rate: int, max_seconds: float) -> Iterator[Fl
     """Yield mono blocks at `sample_rate`, and check their total against the header."""
     promised = promised_seconds(container)
     too_long = AacError(f"longer than the limit of {max_seconds / 60:g} minutes. Cut it up.")
-    if promised > max_seconds:
+    if promised > max_seconds + _PADDING_SECONDS:
         raise too_long
     seconds = 0.0
     # Two recordings joined end to end can differ in rate or channels. Each run is converted apart.
@@ -118,12 +119,12 @@ def _decode(container: Any, sample_rate: int, max_seconds: float) -> Iterator[Fl
             raise AacError(f"not an audio file, or a damaged one (sample rate {rate} Hz).")
         for block in _resample(_mono_blocks(frames), rate, sample_rate):
             seconds += len(block) / sample_rate
-            if seconds > max_seconds:
+            if seconds > max_seconds + _PADDING_SECONDS:
                 raise too_long
             yield block
     if seconds == 0:
         raise AacError("not an audio file, or one with no audio samples.")
-    if seconds < promised - 0.25:
+    if seconds < promised - _PADDING_SECONDS:
         raise AacError(f"cut off or damaged: only {seconds:.1f} s of {promised:.1f} s can be read.")
 
 

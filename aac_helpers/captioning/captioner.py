@@ -1,11 +1,9 @@
 """A captioner: a network, its vocabulary, and the settings of the features that it reads."""
 
 import os
-from collections.abc import Callable, Sequence
-from functools import cached_property
+from collections.abc import Sequence
 
 import numpy as np
-import tensorflow as tf
 from keras import ops
 from numpy.typing import ArrayLike
 
@@ -16,6 +14,7 @@ from aac_helpers.audio.reading import read_audio, resample, to_mono
 from aac_helpers.captioning.batches import batches_within, pad_inputs
 from aac_helpers.captioning.consensus import agreement
 from aac_helpers.captioning.decoding import Candidate, Decoding, generate
+from aac_helpers.captioning.graphs import encoder_graph, step_graph
 from aac_helpers.captioning.inputs import features_of
 from aac_helpers.captioning.network import Architecture, CaptionNetwork
 from aac_helpers.corpora.corpus import Clip
@@ -55,6 +54,9 @@ class Captioner:
         # Keras creates a layer's weights when it first sees data.
         inputs, valid = self._pad([np.zeros((1, features.width), np.float32)])
         self.network(inputs, valid, ops.full((1, 1, 1), SOS, "int32"))
+        # Made here, so that copies share them. Each is built when it is first called.
+        self._encoder_graph = encoder_graph(self.network, features.width)
+        self._step_graph = step_graph(self.network)
 
     def caption(
         self,
@@ -135,8 +137,8 @@ class Captioner:
         encode = self._encoder_graph if worth_it else self.network.encoder
         for batch in batches_within(inputs, _STEPS_PER_BATCH, clips):
             memory, valid = encode(*self._pad(batch))
-            decoder = self.network.decoder
-            found += generate(decoder, memory, valid, self.vocabulary, decoding, len(found))
+            decoder, step = self.network.decoder, self._step_graph
+            found += generate(decoder, memory, valid, self.vocabulary, decoding, len(found), step)
         return found
 
     def attention(self, inputs: Floats, caption: str) -> Floats:
@@ -146,12 +148,6 @@ class Captioner:
         if outputs["attention"] is None:
             raise AacError(f"This model's decoder ({self.architecture.decoder}) has no attention.")
         return np.asarray(ops.convert_to_numpy(outputs["attention"][0, 0]))
-
-    @cached_property
-    def _encoder_graph(self) -> Callable[..., Tensor]:
-        inputs = tf.TensorSpec((None, None, self.features.width), "float32")
-        signature = [inputs, tf.TensorSpec((None, None), "bool")]
-        return tf.function(self.network.encoder, input_signature=signature, autograph=False)
 
     def _pad(self, inputs: Sequence[Floats]) -> tuple[Tensor, Tensor]:
         padded, valid = pad_inputs(inputs, self.network.encoder.stride)

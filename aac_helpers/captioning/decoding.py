@@ -1,5 +1,6 @@
 """Choosing words, for a whole batch of clips at once: by beam search or by sampling."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -75,8 +76,12 @@ def generate(
     vocabulary: Vocabulary,
     decoding: Decoding,
     first_clip: int = 0,
+    run_step: Callable[..., Any] | None = None,
 ) -> list[list[Candidate]]:
-    """Each clip's candidates, best first. `first_clip` numbers the clips, for random draws."""
+    """Each clip's candidates, best first.
+
+    `first_clip` numbers the clips, for random draws. `run_step` is a faster way to call `decoder`.
+    """
     clips, count = len(memory), decoding.candidates
     if fixed_steps := getattr(decoder, "fixed_steps", 0):
         decoding = replace(decoding, min_words=1, max_words=fixed_steps - 1)
@@ -96,7 +101,7 @@ def generate(
         beginnings = (state_row * len(vocabulary) + tokens[..., -1])[growing]
         _, first, same_as = np.unique(beginnings, return_index=True, return_inverse=True)
         clip, candidate = (place[first] for place in np.nonzero(growing))
-        logits, states, _ = decoder(
+        logits, states, _ = (run_step or decoder)(
             ops.convert_to_tensor(tokens[clip, candidate, None, -1:]),
             ops.convert_to_tensor(states[state_row[clip, candidate]]),
             ops.take(memory, clip, axis=0),

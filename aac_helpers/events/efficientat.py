@@ -1,5 +1,6 @@
 """A tagger from a folder that holds an EfficientAT model exported to ONNX."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -11,6 +12,7 @@ from aac_helpers.audio.features import band_power
 from aac_helpers.errors import AacError
 from aac_helpers.events.audioset import CLASS_LIST, audioset_classes, read_class_list
 from aac_helpers.events.tagger import Tagger
+from aac_helpers.progress import map_in_threads
 
 _RATE, _FFT, _HOP, _WINDOW, _BANDS, _HIGHEST_HZ = 32_000, 1024, 320, 800, 128, 15_000
 _FRAMES, _SHORTEST_REPEAT = 1000, 250  # 10 s and 2.5 s
@@ -33,7 +35,7 @@ class EfficientAT(Tagger):
         self._filters = _kaldi_mel_filters()
 
         options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1  # clips run side by side, which is faster
+        options.intra_op_num_threads = 1  # clips or pieces run side by side, which is faster
         options.log_severity_level = 4
         try:
             self._session = onnxruntime.InferenceSession(models[0], options)
@@ -56,6 +58,9 @@ class EfficientAT(Tagger):
         feed = {self._session.get_inputs()[0].name: spectrogram.T[None, None]}
         logits, embedding = self._session.run(None, feed)
         return scipy.special.expit(logits.ravel()), embedding.ravel()
+
+    def predict_each(self, pieces: Sequence[Floats]) -> list[tuple[Floats, Floats]]:
+        return map_in_threads(self.predict, pieces)
 
 
 def _kaldi_mel_filters() -> Floats:

@@ -1,6 +1,7 @@
 """What every tagger offers: probabilities for a clip and over time, and an embedding."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -66,13 +67,17 @@ class Tagger(Protocol):
     def predict(self, audio: Floats) -> tuple[Floats, Floats]:
         """Probabilities and an embedding for up to 10 s of mono audio at `sample_rate`."""
 
+    def predict_each(self, pieces: Sequence[Floats]) -> list[tuple[Floats, Floats]]:
+        """`predict` for each piece of a clip. Replace this if there is a faster way."""
+        return list(map(self.predict, pieces))
+
     def tag(self, audio: ArrayLike, *, sample_rate: int = SAMPLE_RATE) -> Tags:
         """Tag a clip. It is first brought to one level, so its loudness does not matter."""
         samples = level_and_resample(audio, sample_rate, self.sample_rate)
         seconds = len(samples) / self.sample_rate
 
         def in_pieces(count: int) -> list[Floats]:
-            results = map(self.predict, np.array_split(samples, count))
+            results = self.predict_each(np.array_split(samples, count))
             return [np.stack(values) for values in zip(*results, strict=True)]
 
         # A codec's padding must not turn 10.0 s into two windows.

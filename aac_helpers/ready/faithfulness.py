@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from aac_helpers.arrays import Bools, Floats
+from aac_helpers.arrays import Bools, Floats, Ints
 from aac_helpers.events.label_inputs import LabelSettings
 from aac_helpers.text.vocabulary import Vocabulary
 
@@ -18,15 +18,15 @@ class Faithfulness:
         self._names = np.array([self._mask(words) for words in settings.naming_words])
         self._allows = np.array([self._mask(words) for words in settings.allowed_claims])
 
-    def inventions(self, inputs: Floats, captions: Sequence[str]) -> Bools:
-        """For each caption, whether it claims a sound that the labels give no evidence for."""
+    def inventions(self, inputs: Floats, said: Ints) -> Bools:
+        """For each encoded caption, whether it claims a sound that no label supports."""
         labels = inputs[1:][inputs[1:, 1] >= _EVIDENCE, 0].astype(int)
         unfounded = self._claims & ~self._allows[labels].any(axis=0)
-        return np.asarray(unfounded[self._vocabulary.encode_all(captions)].any(axis=-1))
+        return np.asarray(unfounded[said].any(axis=-1))
 
-    def coverage(self, inputs: Floats, captions: Sequence[str]) -> Floats:
-        """For each caption, the share of the labels' weight that it names."""
-        labels, said = inputs[1:, 0].astype(int), self._vocabulary.encode_all(captions)
+    def coverage(self, inputs: Floats, said: Ints) -> Floats:
+        """For each encoded caption, the share of the labels' weight that it names."""
+        labels = inputs[1:, 0].astype(int)
         # Squared, so that a label at a third of the top one's probability is hardly asked for.
         weights = inputs[1:, 1] ** 2
         return np.asarray(weights @ self._names[labels][:, said].any(axis=-1) / weights.sum())

@@ -93,20 +93,21 @@ class CaptionWriter:
     def _best(self, inputs: Floats, samples: Sequence[Candidate], strictness: float) -> str:
         # People like to mention a second sound, so the model often invents one. Without its last
         # clause such a sample may still be the best caption.
-        invents = self._faithfulness.inventions(inputs, [one.caption for one in samples])
+        encode = self.captioner.vocabulary.encode_all
+        invents = self._faithfulness.inventions(inputs, encode(one.caption for one in samples))
         shortened = filter(None, map(_first_clause, compress(samples, invents)))
         candidates = [*samples, *shortened]
-        captions = [one.caption for one in candidates]
+        said = encode(one.caption for one in candidates)
 
         votes = agreement(candidates, self.captioner.frequencies, voters=len(samples))
         fluency = np.array([one.log_probability / len(one.caption.split()) for one in candidates])
         merit = (
             votes / max(votes.max(), 1e-9)
             + _FLUENCY_WEIGHT * fluency
-            + _COVERAGE_WEIGHT * self._faithfulness.coverage(inputs, captions)
-            - strictness * self._faithfulness.inventions(inputs, captions)
+            + _COVERAGE_WEIGHT * self._faithfulness.coverage(inputs, said)
+            - strictness * self._faithfulness.inventions(inputs, said)
         )
-        return captions[merit.argmax()]
+        return candidates[merit.argmax()].caption
 
 
 class PlainWriter:

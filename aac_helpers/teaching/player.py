@@ -36,7 +36,7 @@ class Player:
         lossless: bool = False,
     ) -> None:
         samples = to_mono(audio)
-        if len(samples) > MAX_SECONDS * sample_rate:
+        if len(samples) // sample_rate > MAX_SECONDS:
             raise AacError(f"A player holds up to {MAX_SECONDS} s. Play a slice of the audio.")
         # Browsers refuse unusual rates, and resample the rest with artefacts of their own.
         samples = resample(samples, sample_rate, SAMPLE_RATE)
