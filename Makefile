@@ -2,7 +2,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: course test demo lint lessons colab test-colab bench site
+.PHONY: course test demo lint lessons colab test-colab bench bench-quality site
 
 course: .venv/.ready  ## Open JupyterLab at lesson 00
 	$(BIN)/aac lab
@@ -27,8 +27,11 @@ colab: .venv/.ready  ## Stamp the badges and first cells: make colab REPO=<url>
 test-colab: .venv-colab/.ready  ## Run the lessons with Colab's Python and versions
 	.venv-colab/bin/python tools/rehearse_colab.py
 
-bench: .venv/.ready  ## Measure the figures in docs/results.md
+bench: .venv/.ready  ## Measure every speed in the docs
 	$(BIN)/python -m benchmarks
+
+bench-quality: .venv/.ready  ## Measure the docs' scores and training memory
+	$(BIN)/python -m benchmarks quality
 
 site: .venv/.ready  ## Build the searchable site and the slides, in build/site
 	$(BIN)/python tools/site/build.py build/site
