@@ -1,3 +1,6 @@
+from itertools import product
+from threading import get_ident
+
 import librosa
 import numpy as np
 import pytest
@@ -6,6 +9,7 @@ from hypothesis import strategies as st
 
 from aac_helpers import AacError, LogMelSettings, log_mel, log_mel_files, synthesise
 from aac_helpers.audio import feature_cache
+from aac_helpers.progress import map_in_threads
 from benchmarks.features import librosa_log_mel
 from tests.audio_files import tone, write_audio
 
@@ -49,3 +53,12 @@ def test_a_bad_file_is_named_and_leaves_nothing_in_the_cache(cache, tmp_path):
     with pytest.raises(AacError, match=r"bad\.wav: not an audio file"):
         log_mel_files([tmp_path / "bad.wav"])
     assert not [path for path in cache.rglob("*") if path.is_file()]
+
+
+def test_threads_within_threads_keep_their_order_and_start_no_more():
+    def row(number):
+        return map_in_threads(lambda n: (number, n, get_ident()), range(3))
+
+    rows = map_in_threads(row, range(4))
+    assert [one[:2] for row in rows for one in row] == list(product(range(4), range(3)))
+    assert all(len({one[2] for one in row}) == 1 for row in rows)

@@ -31,7 +31,7 @@ def corpus(tmp_path_factory):
 
 @pytest.fixture(scope="module", params=aac.PRESETS)
 def model(request, corpus):
-    tagger = aac.load_tagger("builtin") if request.param == "events" else None
+    tagger = "builtin" if request.param == "events" else None
     return aac.train(corpus, preset=small(request.param), recipe=RECIPE, tagger=tagger)
 
 
