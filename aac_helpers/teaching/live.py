@@ -31,7 +31,7 @@ class LiveTraining:
 
     def _draw(self, report: "Report") -> bytes:
         figure = Figure(figsize=(10, 3))
-        figure.suptitle(f"{self.title}: epoch {report.epoch} of {report.epochs}")
+        figure.suptitle(f"{self.title}: epoch {report.epoch} of {report.epochs}", parse_math=False)
         panels = {
             "word_loss": ("Training", "Loss per word (nats)", "blue"),
             "validation": ("Validation", METRIC_TITLES.get(report.metric, report.metric), "orange"),
