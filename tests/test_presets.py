@@ -53,6 +53,12 @@ def test_it_reopens_with_the_same_captions(model, corpus, tmp_path):
     assert before == after
 
 
+def test_the_decoder_s_graph_writes_what_the_decoder_does(model, corpus, monkeypatch):
+    captions = model.caption_clips(corpus.test)
+    monkeypatch.setattr(model, "_step_graph", model.network.decoder)
+    assert model.caption_clips(corpus.test) == captions
+
+
 def test_padding_changes_nothing(model, corpus):
     inputs = model.inputs(corpus.test)
     inputs = [inputs[0][:1], inputs[1][:37], np.tile(inputs[2], (3, 1))]
@@ -73,6 +79,7 @@ def test_no_reference_or_its_vector_reaches_it_at_evaluation(model, corpus, monk
 
         with monkeypatch.context() as patch:
             patch.setattr(type(model.network.decoder), "call", spy)
+            patch.setattr(model, "_step_graph", model.network.decoder)  # a graph would skip the spy
             patch.setattr(training, "sentence_vectors", None)
             aac.evaluate(model, aac.Corpus("test", lambda split: clips), metrics=["cider_d"])
         return seen

@@ -29,7 +29,9 @@ def app(untrained):
     """The studio on `builtin`, on a machine where no real tagger can be had."""
 
     def out_of_reach(choice):
-        raise AacError("No tagger: PANNs is out of reach.")
+        if choice is None:
+            raise AacError("No tagger: PANNs is out of reach.")
+        return aac.load_tagger(choice)
 
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(listening, "load_tagger", out_of_reach)
