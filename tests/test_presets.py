@@ -20,13 +20,13 @@ from aac_helpers.captioning.wide_gru import WideGru
 from aac_helpers.text.vocabulary import EOS, SOS
 from tests.tiny_models import TINY, small, without_captions, write_corpus
 
-RECIPE = aac.Recipe(epochs=20, batch_size=8, learning_rate=5e-3)
+RECIPE = aac.Recipe(epochs=7, batch_size=8, learning_rate=5e-3)
 RELEASED = Path(__file__).parent / "released"
 
 
 @pytest.fixture(scope="module")
 def corpus(tmp_path_factory):
-    return aac.folder_corpus(write_corpus(tmp_path_factory.mktemp("presets") / "sounds"))
+    return aac.folder_corpus(write_corpus(tmp_path_factory.mktemp("presets") / "sounds", clips=90))
 
 
 @pytest.fixture(scope="module", params=aac.PRESETS)
@@ -41,7 +41,7 @@ def right_captions(model, clips):
 
 
 def test_it_learns_to_caption_new_clips_from_their_audio_alone(model, corpus):
-    assert right_captions(model, corpus.validation + corpus.test) >= 5
+    assert right_captions(model, corpus.validation + corpus.test) >= 15
 
 
 def test_it_reopens_with_the_same_captions(model, corpus, tmp_path):
@@ -198,7 +198,7 @@ def test_a_learner_s_own_parts_train_save_and_reopen(corpus, tmp_path, monkeypat
     monkeypatch.setitem(aac.DECODERS, "mine", LastWordDecoder)
     mine = aac.Architecture("mine", {"width": 64}, "mine", {})
     aac.train(corpus, preset=mine, recipe=replace(RECIPE, learning_rate=0.03), out=tmp_path / "m")
-    assert right_captions(aac.load_captioner(tmp_path / "m"), corpus.validation + corpus.test) >= 5
+    assert right_captions(aac.load_captioner(tmp_path / "m"), corpus.validation + corpus.test) >= 15
 
     monkeypatch.delitem(aac.ENCODERS, "mine")
     with pytest.raises(aac.AacError, match=r"'mine' is not in aac_helpers\.ENCODERS"):
