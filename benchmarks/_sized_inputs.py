@@ -45,6 +45,10 @@ class Inputs:
         return self._sound(self.seconds)
 
     @cached_property
+    def stereo(self):
+        return np.column_stack([self.audio, self.audio])
+
+    @cached_property
     def recording(self):
         soundfile.write(path := self.scratch / "long.flac", self.audio, aac.SAMPLE_RATE)
         return path

@@ -51,7 +51,7 @@ SIZED = {
     "read_audio": lambda recording: aac.read_audio(recording),
     "stream_audio": lambda recording: list(aac.stream_audio(recording)),
     "resample": lambda audio: aac.resample(audio, aac.SAMPLE_RATE, 16_000),
-    "to_mono": lambda audio: aac.to_mono(np.column_stack([audio, audio])),
+    "to_mono": lambda stereo: aac.to_mono(stereo),
     "log_mel": lambda audio: aac.log_mel(audio),
     "synthesise": lambda seconds: [aac.synthesise(kind, seconds / 10) for kind in aac.KINDS],
     "describe, caption": lambda recording: aac.describe(recording),

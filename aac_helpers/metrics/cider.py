@@ -73,7 +73,11 @@ class DocumentFrequencies:
 
     @classmethod
     def of(cls, references: Sequence[Sequence[str]]) -> "DocumentFrequencies":
-        grams = NGrams(list(chain.from_iterable(references)))
+        return cls.counted(NGrams(list(chain.from_iterable(references))), references)
+
+    @classmethod
+    def counted(cls, grams: NGrams, references: Sequence[Sequence[str]]) -> "DocumentFrequencies":
+        """As `of`, when the references' n-grams are at hand."""
         clip = _clip_numbers(references)[grams.sentence].astype(np.uint64)
         _, once_per_clip = np.unique(grams.key + clip * _SENTENCE, return_index=True)
         keys, counts = np.unique(grams.key[once_per_clip], return_counts=True)
@@ -103,14 +107,14 @@ class CiderD:
     ) -> None:
         if not references or any(isinstance(one, str) or not one for one in references):
             raise AacError("CIDEr-D needs a list of reference captions for each clip.")
-        self.frequencies = frequencies or DocumentFrequencies.of(references)
+        grams = NGrams(list(chain.from_iterable(references)))
+        self.frequencies = frequencies or DocumentFrequencies.counted(grams, references)
         if self.frequencies.clips < 2:
             raise AacError("CIDEr-D needs two or more clips to tell which words are rare.")
         self._clips = len(references)
         self._clip = _clip_numbers(references)
         self._share = 1 / np.bincount(self._clip)[self._clip]
 
-        grams = NGrams(list(chain.from_iterable(references)))
         idf = self.frequencies.idf(grams.key)
         self._lengths = grams.lengths
         self._features, column = np.unique(grams.feature, return_inverse=True)

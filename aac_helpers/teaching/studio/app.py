@@ -2,6 +2,7 @@
 
 from base64 import b64encode
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import replace
 from html import escape
@@ -142,10 +143,12 @@ class Studio:
         warning = self.take.tagger.caveat if self.take.tagger else self.take.problem
         self.notice.value = note_html(escape(warning), "orange") if warning else ""
         self.notice.layout.display = None if warning else "none"
-        self._write()
-        self.picture = draw(self.take)
+        with ThreadPoolExecutor(1) as beside:  # encoding an MP3 takes as long as all the rest
+            player = beside.submit(Player, self.take.audio)
+            self._write()
+            self.picture = draw(self.take)
         self.stage.picture = f"data:image/png;base64,{b64encode(self.picture).decode()}"
-        self.stage.sound = Player(self.take.audio).source
+        self.stage.sound = player.result().source
 
     def _keep_references(self) -> None:
         shelf = self._clips if self._entry in self._clips else self._uploads
