@@ -74,6 +74,7 @@ class Describer:
         )
         self.tagger: Tagger | None = None
         self._keras_in_use = Lock()
+        self._warm = False
         if isinstance(self.captioner.features, LogMelSettings):
             self._rate = self.captioner.features.sample_rate
         else:
@@ -134,6 +135,9 @@ class Describer:
         _check(style, window_seconds)
         if not (length := round(window_seconds * sample_rate)) > 0:
             raise AacError(f"The sample rate must be above 0, not {sample_rate}.")
+        if not self._warm:  # the first caption is slow, so it had better not be a live one
+            self.describe(np.sin(np.arange(SAMPLE_RATE)), style=style)
+            self._warm = True
         # Windows are cut first and resampled after, since a resampler would hold samples back.
         heard = self._hear(windows(checked_chunks(chunks), length, 0), sample_rate)
         kept = (one for one in heard if not one.start or one.end - one.start >= _SCRAP_SECONDS)
