@@ -20,8 +20,9 @@ def step_graph(network: CaptionNetwork) -> Callable[..., Tensor]:
     decoder = network.decoder
     if type(decoder) is not AttentionDecoder:
         return decoder
-    token, state = ((None, 1, 1), "int32"), ((None, 1, decoder.width), "float32")
-    memory, valid = ((None, None, network.encoder.width), "float32"), ((None, None), "bool")
+    floats = decoder.compute_dtype
+    token, state = ((None, 1, 1), "int32"), ((None, 1, decoder.width), floats)
+    memory, valid = ((None, None, network.encoder.width), floats), ((None, None), "bool")
     return _graph(decoder, token, state, memory, valid)
 
 

@@ -90,7 +90,7 @@ def plot_grid(
         ax.text(column + 0.5, row + 0.5, text, ha="center", va="center", color=colour)
     ax.set_yticks(np.arange(len(rows)) + 0.5, rows)
     ax.set_xticks(np.arange(len(columns)) + 0.5, columns)
-    if len(columns) > 4:
+    if len(columns) > 4 and max(map(len, columns)) > 2:
         plt.setp(ax.get_xticklabels(), rotation=40, ha="right", rotation_mode="anchor")
     ax.set(title=title, ylim=(len(rows), 0))
     ax.tick_params(length=0)
