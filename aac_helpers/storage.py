@@ -14,6 +14,11 @@ from aac_helpers.errors import AacError
 _DRAFT = ".partial-"
 
 
+def as_path(given: str | os.PathLike[str]) -> Path:
+    """A path that a user gave, with `~` as their home folder. `~draft.wav` stays a file's name."""
+    return Path(os.path.expanduser(given))  # noqa: PTH111
+
+
 def cache_folder(*parts: str) -> Path:
     """Return a folder in the cache (`AAC_CACHE`, or the system's usual place), creating it."""
     root = os.environ.get("AAC_CACHE") or platformdirs.user_cache_dir("aac-helpers")
