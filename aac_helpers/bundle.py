@@ -14,7 +14,6 @@ from aac_helpers.downloads import BUNDLE_CREDITS, fetch, fetch_all, in_mirror, n
 from aac_helpers.errors import AacError, list_some
 from aac_helpers.events import loading
 from aac_helpers.events.audioset import CLASS_LIST
-from aac_helpers.events.panns import CHECKPOINT
 from aac_helpers.metrics import spice
 from aac_helpers.progress import progress_bar
 from aac_helpers.storage import atomic, cache_folder
@@ -23,6 +22,7 @@ from aac_helpers.text import sbert
 # A file's path in a mirror, and where a copy of it is now.
 Files = dict[str, Path]
 
+CHECKPOINT = loading.PUBLISHED["panns"]
 _CLOTHO_TEXT = ("clotho/clotho_captions", "clotho/clotho_metadata")
 _SBERT_NAMES = [f"{sbert.MODEL}/{name}" for name in sbert.FILES]
 _NOT_ON_WINDOWS = re.compile(r'[<>:"\\|?*\x00-\x1f]|[ .]$')
@@ -134,7 +134,6 @@ def _tagger_files(choice: str | None, bundle: Path | None) -> Files:
     if bundled and (chosen == "panns" or not (path / bundled[0].name).exists()):
         raise AacError(f"{bundled[0].parent}: holds another tagger. Delete it to bundle {chosen}.")
     if chosen == "panns":
-        loading.check_panns_can_be_had()
         return {CHECKPOINT: in_mirror(CHECKPOINT) or fetch(CHECKPOINT)}
     loading.load_tagger(chosen)  # so that a bad one fails now, and not in the classroom
     if not path.is_dir():

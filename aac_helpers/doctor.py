@@ -15,7 +15,6 @@ import sys
 import tempfile
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 from typing import Literal, NamedTuple
 
 from aac_helpers.errors import AacError, check_choice, list_some
@@ -232,23 +231,20 @@ def _data() -> Iterator[Finding]:
 
 def _tagger() -> Iterator[Finding]:
     from aac_helpers.downloads import in_mirror, verified_copy
-    from aac_helpers.events.audioset import CLASS_LIST
-    from aac_helpers.events.loading import chosen_tagger, load_tagger
-    from aac_helpers.events.panns import CHECKPOINT
+    from aac_helpers.events.loading import PUBLISHED, chosen_tagger, load_tagger
+    from aac_helpers.storage import as_path
 
     if _bad_mirror():
         return
-    chosen = chosen_tagger(None)
-    path = Path(chosen).expanduser()
-    # Loading would download whichever of these is not here.
-    weights = chosen != "panns" or in_mirror(CHECKPOINT) or verified_copy(CHECKPOINT)
-    classes = (path / CLASS_LIST).exists() or verified_copy(f"audioset/{CLASS_LIST}")
-    if chosen not in ("panns", "builtin") and not path.exists():
+    chosen = chosen_tagger()
+    if chosen not in (*PUBLISHED, "builtin") and not as_path(chosen).exists():
         raise AacError(f"AAC_TAGGER is {chosen}, which does not exist. Correct it or unset it.")
-    if chosen == "builtin" or (weights and classes):
+    place = PUBLISHED.get(chosen)
+    # Loading would download a published tagger that is not here.
+    if not place or verified_copy(place) or (chosen == "panns" and in_mirror(place)):
         yield Finding("ok", "Tagger", f"{load_tagger().name} ({chosen})")
     else:
-        yield Finding("note", "Tagger", f"{chosen} is not all downloaded yet. Run: aac fetch")
+        yield Finding("note", "Tagger", f"{chosen} is not downloaded yet. Run: aac fetch")
 
 
 CHECKS: dict[str, Callable[[], Iterator[Finding]]] = {

@@ -18,7 +18,7 @@ from nbclient import NotebookClient
 from nbclient.exceptions import DeadKernelError
 
 from aac_helpers.events.audioset import CLASS_LIST
-from aac_helpers.events.panns import CHECKPOINT
+from aac_helpers.events.loading import PUBLISHED
 from tests.clotho_server import publish_clotho, sample_clotho
 from tests.conftest import Publisher
 from tests.lessons.reading import ROOT, code_cells
@@ -58,7 +58,7 @@ def publish(test_data, scratch):
     server, weights = Publisher(), scratch / "cnn14.pth"
     publish_clotho(server, sample_clotho(scratch / "clotho", test_data, CLIPS))
     subprocess.run([sys.executable, "-c", RANDOM_CNN14, weights], check=True)
-    server.publish(CHECKPOINT, weights.read_bytes())
+    server.publish(PUBLISHED["panns"], weights.read_bytes())
     classes = f"audioset/{CLASS_LIST}"
     server.publish(classes, (test_data / "mirror" / classes).read_bytes())
     return server

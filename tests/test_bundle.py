@@ -13,7 +13,7 @@ import pytest
 from aac_helpers import bundle, choose_profile, downloads
 from aac_helpers.cli import main
 from aac_helpers.events import loading
-from aac_helpers.events.panns import CHECKPOINT
+from aac_helpers.events.loading import PUBLISHED
 from aac_helpers.metrics import spice
 from aac_helpers.text import sbert
 
@@ -23,7 +23,7 @@ DATA = ["esc10/001 - Dog/1-a.ogg", "clotho/clotho_captions_validation.csv", "fen
 @pytest.fixture
 def server(publisher, tmp_path, monkeypatch):
     """The public files, with SPICE's host not answering, and a mirror whose S-BERT is links."""
-    for name in [*DATA, CHECKPOINT, spice.ARCHIVE]:
+    for name in [*DATA, PUBLISHED["panns"], spice.ARCHIVE]:
         publisher.publish(name, name.encode())
     del publisher.files[spice.ARCHIVE]
     for module in (bundle, spice):
@@ -53,14 +53,14 @@ def contents(folder):
 
 def test_with_no_name_the_cache_is_filled_for_laptop(server, cache, capsys):
     assert main(["fetch"]) == 0
-    assert set(contents(cache / "downloads")) == {*DATA, CHECKPOINT}
+    assert set(contents(cache / "downloads")) == {*DATA, PUBLISHED["panns"]}
     assert f"esc10: {cache / 'downloads/esc10'}\n" in capsys.readouterr().out
 
 
 def test_a_bundle_has_plain_copies_and_does_without_spice(server, stick, capsys):
     assert fetch_to(stick) == 0
     model = {f"{sbert.MODEL}/{name}" for name in sbert.FILES}
-    assert set(contents(stick)) == {*DATA, CHECKPOINT, *model, downloads.BUNDLE_CREDITS}
+    assert set(contents(stick)) == {*DATA, PUBLISHED["panns"], *model, downloads.BUNDLE_CREDITS}
     assert not any(path.is_symlink() for path in stick.rglob("*"))
     assert "SPICE is left out" in capsys.readouterr().err
 
@@ -121,7 +121,7 @@ def test_a_bundle_supplies_its_tagger_and_asks_no_host(server, stick, tmp_path, 
     assert fetch_to(stick, "--tagger", export) == fetch_to(stick) == 0
     assert fetch_to(stick, "--tagger", "panns") == 1
     assert set(contents(stick / "tagger")) == {"a.onnx", "a.onnx.data", "LICENSE"}
-    assert CHECKPOINT not in server.requests
+    assert PUBLISHED["panns"] not in server.requests
 
     probes = []
     monkeypatch.setattr(downloads.requests, "head", lambda url, **_: probes.append(url))
@@ -138,7 +138,7 @@ def test_a_bundle_supplies_its_tagger_and_asks_no_host(server, stick, tmp_path, 
 def test_every_public_file_is_bundled_under_a_name_that_windows_accepts():
     names = bundle.laptop_names()
     rest = {name for name in downloads.sources().keys() - names if not name.endswith(".7z")}
-    assert rest == {CHECKPOINT, spice.ARCHIVE}
+    assert rest == {PUBLISHED["panns"], spice.ARCHIVE}
     assert len({name.casefold() for name in names}) == len(names)
     assert all(re.fullmatch(r"\w[\w .-]*\w", part) for name in names for part in name.split("/"))
 

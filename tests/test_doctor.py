@@ -6,7 +6,7 @@ import pytest
 
 from aac_helpers import doctor
 from aac_helpers.cli import main
-from aac_helpers.events.panns import CHECKPOINT
+from aac_helpers.events.loading import PUBLISHED
 from aac_helpers.text import sbert
 
 
@@ -77,7 +77,7 @@ def test_a_disk_too_small_for_clotho_is_only_a_note(cache, monkeypatch, free, le
 
 def test_damaged_files_are_named_and_not_downloaded(publisher, tmp_path, monkeypatch):
     (tmp_path / "audioset").mkdir()
-    for name in ("audioset/class_labels_indices.csv", CHECKPOINT):
+    for name in ("audioset/class_labels_indices.csv", PUBLISHED["panns"]):
         publisher.publish(name, b"whole")
     (tmp_path / "audioset/class_labels_indices.csv").write_text("half")
     monkeypatch.setenv("AAC_MIRROR", str(tmp_path))

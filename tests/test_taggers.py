@@ -8,7 +8,7 @@ import pytest
 
 from aac_helpers import KINDS, AacError, load_tagger, synthesise
 from aac_helpers.events import audioset
-from aac_helpers.events.panns import CHECKPOINT
+from aac_helpers.events.loading import PUBLISHED
 
 CLASS_LIST = "index,mid,display_name\n" + "".join(f'{n},/m/{n},"Class {n}"\n' for n in range(527))
 
@@ -60,8 +60,8 @@ def test_panns_equals_the_library_and_runs_no_wget(cache, tmp_path):
         command = [sys.executable, "-c", script, argument]
         subprocess.run(command, cwd=tmp_path, env=os.environ | settings, check=True)
 
-    run(MAKE_CHECKPOINT_AND_REFERENCE, mirror / CHECKPOINT, "their home")
-    written = (mirror / CHECKPOINT).stat().st_mtime_ns
+    run(MAKE_CHECKPOINT_AND_REFERENCE, mirror / PUBLISHED["panns"], "their home")
+    written = (mirror / PUBLISHED["panns"]).stat().st_mtime_ns
     checksum = pooch.file_hash(mirror / "audioset/class_labels_indices.csv")
     run(USE_OUR_TAGGER, f"sha256:{checksum}", "our home")
 
@@ -72,8 +72,8 @@ def test_panns_equals_the_library_and_runs_no_wget(cache, tmp_path):
     assert (ours["embedding"].shape, ours["timeline"].shape) == ((2048,), (2, 527))
     assert np.isfinite(ours["tiny"]).all() and not ours["torch"]
     assert not (tmp_path / "wget ran").exists() and not (tmp_path / "our home/panns_data").exists()
-    assert (mirror / CHECKPOINT).stat().st_mtime_ns == written
-    (mirror / CHECKPOINT).unlink()
+    assert (mirror / PUBLISHED["panns"]).stat().st_mtime_ns == written
+    (mirror / PUBLISHED["panns"]).unlink()
 
 
 class Touches:

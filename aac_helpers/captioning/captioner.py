@@ -23,7 +23,7 @@ from aac_helpers.errors import AacError
 from aac_helpers.events.label_inputs import LabelSettings
 from aac_helpers.events.loading import TaggerChoice, load_tagger
 from aac_helpers.events.tag_inputs import TagSettings, rows_to_tags, tag_rows
-from aac_helpers.events.tagger import COMMON_RATE, Tagger, Tags
+from aac_helpers.events.tagger import Tagger, Tags
 from aac_helpers.metrics.cider import DocumentFrequencies
 from aac_helpers.text.vocabulary import SOS, Vocabulary
 
@@ -67,7 +67,7 @@ class Captioner:
     ) -> str:
         """Caption one file, or an array of samples at `sample_rate`."""
         settings = self.features if isinstance(self.features, LogMelSettings) else None
-        rate = settings.sample_rate if settings else COMMON_RATE
+        rate = settings.sample_rate if settings else self.tagger.heard_rate
         if isinstance(audio, str | os.PathLike):
             samples = read_audio(audio, sample_rate=rate)
         else:
@@ -107,13 +107,16 @@ class Captioner:
         return self._tagger or self.use_tagger(None)
 
     def use_tagger(self, tagger: TaggerChoice) -> Tagger:
-        """Choose the tagger, as for `load_tagger`. A model refuses one that it cannot read."""
-        learnt_from = self.features if isinstance(self.features, TagSettings) else None
-        if tagger is None and learnt_from and learnt_from.tagger == "built-in tagger":
-            tagger = "builtin"
-        tagger = load_tagger(tagger)
-        if learnt_from:
-            learnt_from.check(tagger)
+        """Choose the tagger, as for `load_tagger`.
+
+        A model that learnt from one tagger's embeddings finds that one, and refuses any other.
+        """
+        if not isinstance(self.features, TagSettings):
+            tagger = load_tagger(tagger)
+        elif tagger is None:
+            tagger = self.features.find()
+        else:
+            self.features.check(tagger := load_tagger(tagger))
         self._tagger = tagger
         return tagger
 

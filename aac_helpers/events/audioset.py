@@ -17,6 +17,13 @@ def read_class_list(path: Path) -> dict[str, str]:
 
 
 @cache
+def class_names() -> tuple[str, ...]:
+    """The classes in the order of a tagger's outputs. They need no download: the ready model's."""
+    description = Path(__file__).parent.parent / "models/ready-captioner/model.json"
+    return tuple(json.loads(description.read_text(encoding="utf-8"))["features"]["labels"])
+
+
+@cache
 def audioset_classes() -> dict[str, str]:
     return read_class_list(fetch(f"audioset/{CLASS_LIST}"))
 

@@ -9,14 +9,11 @@ from typing import Any
 import numpy as np
 
 from aac_helpers.arrays import Floats
-from aac_helpers.downloads import fetch, in_mirror
 from aac_helpers.errors import AacError
-from aac_helpers.events.audioset import audioset_classes
-from aac_helpers.events.tagger import Tagger
-from aac_helpers.storage import check_file
+from aac_helpers.events.audioset import class_names
+from aac_helpers.events.checkpoints import read_weights
+from aac_helpers.events.tagger import Prediction, Tagger
 from aac_helpers.worker import in_worker
-
-CHECKPOINT = "panns/Cnn14_mAP=0.431.pth"
 
 _RATE = 32_000
 _FEWEST_SAMPLES = 16_000  # under about 10,000, the pooling layers have nothing left and crash
@@ -28,17 +25,14 @@ class Panns(Tagger):
     name = "PANNs Cnn14"
     sample_rate = _RATE
 
-    def __init__(self, checkpoint: Path | None = None) -> None:
-        self.checkpoint = (checkpoint or in_mirror(CHECKPOINT) or fetch(CHECKPOINT)).absolute()
-        check_file(self.checkpoint)
-        self.weights = self.checkpoint
-        self.labels = tuple(audioset_classes().values())
+    def __init__(self, checkpoint: Path) -> None:
+        self.weights, self.labels = checkpoint, class_names()
         self.predict(np.zeros(_FEWEST_SAMPLES, np.float32))  # so that a bad file fails here, once
 
-    def predict(self, audio: Floats) -> tuple[Floats, Floats]:
+    def predict(self, audio: Floats) -> Prediction:
         # One clip at a time: Cnn14 averages over padding, so a batch would change the result.
         padded = np.pad(audio, (0, max(0, _FEWEST_SAMPLES - len(audio))))
-        return in_worker(_predict, self.checkpoint, padded.astype(np.float32))
+        return in_worker(_predict, self.weights, padded.astype(np.float32))
 
 
 # The rest runs in the worker.
@@ -63,18 +57,15 @@ def cnn14() -> Any:
 def _model(checkpoint: Path) -> Any:
     import torch
 
-    model = cnn14()
+    model, weights = cnn14(), read_weights(checkpoint)
     try:
-        # `weights_only` refuses any pickled object but tensors and plain containers.
-        model.load_state_dict(torch.load(checkpoint, "cpu", weights_only=True)["model"])
-    except Exception as error:  # a foreign file can fail in the unpickler in many ways
-        raise AacError(
-            f"{checkpoint}: not a whole Cnn14 checkpoint of plain weights ({type(error).__name__})."
-        ) from None
+        model.load_state_dict(weights["model"])
+    except (AttributeError, KeyError, RuntimeError, TypeError):
+        raise AacError(f"{checkpoint}: not a checkpoint of PANNs' Cnn14.") from None
     return model.to("cuda" if torch.cuda.is_available() else "cpu").eval()
 
 
-def _predict(checkpoint: Path, audio: Floats) -> tuple[Floats, Floats]:
+def _predict(checkpoint: Path, audio: Floats) -> Prediction:
     import torch
 
     model = _model(checkpoint)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Protocol
+from typing import Protocol, TypeAlias
 
 import numpy as np
 import xxhash
@@ -14,14 +14,16 @@ from numpy.typing import ArrayLike
 from aac_helpers.arrays import Floats
 from aac_helpers.audio import SAMPLE_RATE
 from aac_helpers.audio.feature_cache import content_hash
+from aac_helpers.audio.levels import without_padding
 from aac_helpers.audio.reading import resample, to_mono
 
-# Every clip passes through this rate, so that a file's own rate and codec hardly matter.
 COMMON_RATE = 22_050
 WINDOW_SECONDS = 10.0  # the length of AudioSet's clips
 STEP_SECONDS = 2.5
 _PEAK = 0.9
 _MOST_GAIN = 300.0  # 50 dB
+
+Prediction: TypeAlias = tuple[Floats, Floats]  # probabilities, and an embedding
 
 
 @dataclass(frozen=True)
@@ -30,6 +32,7 @@ class Tags:
 
     probabilities: (classes,) for the whole clip, in the order of `labels`.
     timeline: (steps, classes), where step `i` lasts from `edges[i]` to `edges[i + 1]` seconds.
+        It leaves out any digital silence at the start and the end.
     embedding, step_embeddings: the tagger's own summary of the clip, and of each step.
     """
 
@@ -53,7 +56,9 @@ class Tagger(Protocol):
     sample_rate: int
     labels: tuple[str, ...]
     caveat: str = ""  # what a user must be told before trusting it
+    heard_rate: int = COMMON_RATE  # audio passes through this rate, and loses all above half of it
     weights: Path | None = None
+    source: str = ""  # the name or path that `load_tagger` found it by
 
     @cached_property
     def fingerprint(self) -> str:
@@ -64,33 +69,61 @@ class Tagger(Protocol):
         answer = np.concatenate(self.predict(noise)).round(2) + 0.0  # adding 0 turns -0 into 0
         return xxhash.xxh3_128_hexdigest(self.name.encode() + answer.tobytes())
 
-    def predict(self, audio: Floats) -> tuple[Floats, Floats]:
+    def has_fingerprint(self, recorded: str) -> bool:
+        """Whether this is the tagger that something was saved with.
+
+        Before model format 3, only the main file of an ONNX export was hashed.
+        """
+        if recorded == self.fingerprint:
+            return True
+        return self.weights is not None and recorded == content_hash(self.weights)
+
+    def predict(self, audio: Floats) -> Prediction:
         """Probabilities and an embedding for up to 10 s of mono audio at `sample_rate`."""
 
-    def predict_each(self, pieces: Sequence[Floats]) -> list[tuple[Floats, Floats]]:
+    def predict_each(self, pieces: Sequence[Floats]) -> list[Prediction]:
         """`predict` for each piece of a clip. Replace this if there is a faster way."""
         return list(map(self.predict, pieces))
 
+    def predict_over_time(self, audio: Floats) -> tuple[Prediction, Prediction]:
+        """Stacked predictions for each window of a clip, and for each of its equal steps.
+
+        Here every step is heard again by itself. Replace this if one pass can give both.
+        """
+        by_window = stacked(self.predict_each(windows_of(audio, self.sample_rate)))
+        steps = round(len(audio) / self.sample_rate / STEP_SECONDS)
+        if steps <= 1:
+            return by_window, by_window
+        return by_window, stacked(self.predict_each(np.array_split(audio, steps)))
+
     def tag(self, audio: ArrayLike, *, sample_rate: int = SAMPLE_RATE) -> Tags:
-        """Tag a clip. It is first brought to one level, so its loudness does not matter."""
-        samples = level_and_resample(audio, sample_rate, self.sample_rate)
-        seconds = len(samples) / self.sample_rate
-
-        def in_pieces(count: int) -> list[Floats]:
-            results = self.predict_each(np.array_split(samples, count))
-            return [np.stack(values) for values in zip(*results, strict=True)]
-
-        # A codec's padding must not turn 10.0 s into two windows.
-        windows, embeddings = in_pieces(max(1, math.ceil(seconds / WINDOW_SECONDS - 0.05)))
-        steps = max(1, round(seconds / STEP_SECONDS))
-        timeline, by_step = in_pieces(steps) if steps > 1 else (windows, embeddings)
-        edges = np.linspace(0, seconds, steps + 1)
+        """Tag a clip. Neither its loudness nor any padding with silence changes the result."""
+        mono = to_mono(audio)
+        sound = without_padding(mono, sample_rate)
+        samples = level_and_resample(mono[sound], sample_rate, self.sample_rate, self.heard_rate)
+        (windows, embeddings), (timeline, by_step) = self.predict_over_time(samples)
+        edges = np.linspace(sound.start, sound.stop, len(timeline) + 1) / sample_rate
         probabilities, embedding = windows.mean(axis=0), embeddings.mean(axis=0)
         return Tags(self.labels, probabilities, timeline, edges, embedding, by_step)
 
 
-def level_and_resample(audio: ArrayLike, rate: int, new_rate: int) -> Floats:
-    """Mono audio at `new_rate`, with nothing above 11 kHz and its peak at a standard level."""
-    samples = resample(to_mono(audio), rate, COMMON_RATE)
-    samples = resample(samples - samples.mean(), COMMON_RATE, new_rate)
+def windows_of(audio: Floats, sample_rate: int) -> list[Floats]:
+    """The fewest equal parts of at most about 10 s."""
+    # A codec's padding must not turn 10.0 s into two windows.
+    return np.array_split(
+        audio, max(1, math.ceil(len(audio) / sample_rate / WINDOW_SECONDS - 0.05))
+    )
+
+
+def stacked(predictions: Sequence[Prediction]) -> Prediction:
+    probabilities, embeddings = zip(*predictions, strict=True)
+    return np.stack(probabilities), np.stack(embeddings)
+
+
+def level_and_resample(
+    audio: ArrayLike, rate: int, new_rate: int, heard_rate: int = COMMON_RATE
+) -> Floats:
+    """Mono audio at `new_rate`, by way of `heard_rate`, with its peak at a standard level."""
+    samples = resample(to_mono(audio), rate, heard_rate)
+    samples = resample(samples - samples.mean(), heard_rate, new_rate)
     return samples * np.float32(_PEAK / max(np.abs(samples).max(initial=0), _PEAK / _MOST_GAIN))

@@ -21,7 +21,7 @@ from aac_helpers.captioning.decoding import Decoding
 from aac_helpers.captioning.saving import READY_MODEL, load_captioner
 from aac_helpers.errors import AacError, check_choice
 from aac_helpers.events.loading import TaggerChoice, chosen_tagger
-from aac_helpers.events.tagger import COMMON_RATE, Tagger, Tags
+from aac_helpers.events.tagger import Tagger, Tags
 from aac_helpers.progress import map_in_threads, progress_bar
 from aac_helpers.ready.writer import DECODING, CaptionWriter, PlainWriter, is_ready
 
@@ -81,7 +81,7 @@ class Describer:
             self.tagger = self.captioner.use_tagger(tagger) if tagger else self.captioner.tagger
             kind = CaptionWriter if is_ready(self.captioner) else PlainWriter
             self.writer = kind(self.captioner)
-            self._rate = COMMON_RATE
+            self._rate = self.tagger.heard_rate
 
     def describe(
         self,
