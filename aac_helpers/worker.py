@@ -1,7 +1,7 @@
 """One warm process for everything that needs PyTorch.
 
 TensorFlow claims all of a GPU's memory, and can crash when it shares a process with CUDA PyTorch,
-so S-BERT and PANNs never run beside it.
+so S-BERT, PANNs and the reading of checkpoints never run beside it.
 """
 
 from collections.abc import Callable
@@ -20,6 +20,7 @@ _ENVIRONMENT = {
     "HF_HUB_VERBOSITY": "error",
     "HF_HUB_DISABLE_PROGRESS_BARS": "1",
     "PYTHONWARNINGS": "ignore",
+    "LOKY_MAX_MEMORY_LEAK_SIZE": "1e12",  # or loading a second model is taken for a leak
 }
 
 

@@ -12,6 +12,7 @@ SPEED = [
     "features",
     "decoding",
     "metrics",
+    "tagging",
     "ready_speed",
     "studio",
     "training_speed",

@@ -7,6 +7,16 @@ from pathlib import Path
 AAC = Path(sys.executable).with_name("aac")
 
 
+def other_taggers(scratch):
+    """Checkpoints of the published taggers that we cannot have. Their weights are random."""
+    from tests.random_taggers import random_weights, write_checkpoint, write_random_cnn14
+
+    return {
+        "mn10": write_checkpoint(scratch / "mn10.pt", random_weights(1.0)),
+        "PANNs": write_random_cnn14(scratch / "cnn14.pth"),
+    }
+
+
 def timed(function):
     """The result of a call, and its seconds."""
     started = time.perf_counter()

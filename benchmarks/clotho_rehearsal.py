@@ -1,13 +1,12 @@
 """Lesson 09's own cells on the `full` profile, in one empty runtime after another.
 
-A loopback server plays Zenodo, with 7z archives of a few real Clotho clips and a Cnn14 of random
+A loopback server plays the hosts, with 7z archives of a few real Clotho clips and an mn10 of random
 weights. Only the folder that plays Drive is shared. The first runtime is killed as it trains
 `events`, the second must resume, and the rest train the presets named as arguments (by default,
 the three that read log-Mels). It tries the path, and says nothing of speed or scores.
 """
 
 import os
-import subprocess
 import sys
 import tempfile
 import time
@@ -17,22 +16,16 @@ import nbformat
 from nbclient import NotebookClient
 from nbclient.exceptions import DeadKernelError
 
-from aac_helpers.events.audioset import CLASS_LIST
 from aac_helpers.events.loading import PUBLISHED
 from tests.clotho_server import publish_clotho, sample_clotho
 from tests.conftest import Publisher
 from tests.lessons.reading import ROOT, code_cells
+from tests.random_taggers import random_weights, write_checkpoint
 
 LESSON = ROOT / "notebooks/09_training_on_clotho.ipynb"
 CLIPS = (4, 2, 2)
 SWITCH = 'PRESET = "events"'
 
-RANDOM_CNN14 = """
-import sys, torch
-from aac_helpers.events.panns import cnn14
-torch.manual_seed(0)
-torch.save({"model": cnn14().state_dict()}, sys.argv[1])
-"""
 # Every public file comes from the loopback server, and the recipes are cut to four batches.
 BEFORE = """
 from dataclasses import replace
@@ -55,12 +48,10 @@ assert aac.load_captioner(out).caption_clips(corpus.test) == model.caption_clips
 
 
 def publish(test_data, scratch):
-    server, weights = Publisher(), scratch / "cnn14.pth"
+    server = Publisher()
     publish_clotho(server, sample_clotho(scratch / "clotho", test_data, CLIPS))
-    subprocess.run([sys.executable, "-c", RANDOM_CNN14, weights], check=True)
-    server.publish(PUBLISHED["panns"], weights.read_bytes())
-    classes = f"audioset/{CLASS_LIST}"
-    server.publish(classes, (test_data / "mirror" / classes).read_bytes())
+    weights = write_checkpoint(scratch / "mn10.pt", random_weights(1.0))
+    server.publish(PUBLISHED["mn10"], weights.read_bytes())
     return server
 
 

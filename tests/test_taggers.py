@@ -7,7 +7,6 @@ import numpy as np
 import pytest
 
 from aac_helpers import KINDS, AacError, load_tagger, synthesise
-from aac_helpers.events import audioset
 from aac_helpers.events.loading import PUBLISHED
 
 CLASS_LIST = "index,mid,display_name\n" + "".join(f'{n},/m/{n},"Class {n}"\n' for n in range(527))
@@ -30,9 +29,8 @@ np.savez("reference.npz", probabilities=probabilities[0], embedding=embedding[0]
 """
 USE_OUR_TAGGER = """
 import sys, numpy as np
-from aac_helpers import downloads, load_tagger
-downloads.sources()["audioset/class_labels_indices.csv"] = downloads.Source(sys.argv[1], "")
-tagger, audio = load_tagger(), np.load("audio.npy")
+from aac_helpers import load_tagger
+tagger, audio = load_tagger(sys.argv[1]), np.load("audio.npy")
 probabilities, embedding = tagger.predict(audio)
 tags, tiny = tagger.tag(np.resize(audio, 5 * 44100)), tagger.tag(audio[:100])
 np.savez("ours.npz", probabilities=probabilities, embedding=embedding, timeline=tags.timeline,
@@ -43,13 +41,10 @@ np.savez("ours.npz", probabilities=probabilities, embedding=embedding, timeline=
 
 @pytest.mark.skipif(os.name == "nt", reason="the stand-in for wget is a shell script")
 def test_panns_equals_the_library_and_runs_no_wget(cache, tmp_path):
-    import pooch
-
     mirror = tmp_path / "mirror"
-    for folder in ("their home/panns_data", "our home", "mirror/panns", "mirror/audioset", "bin"):
+    for folder in ("their home/panns_data", "our home", "mirror/panns", "bin"):
         (tmp_path / folder).mkdir(parents=True)
-    for folder in ("their home/panns_data", "mirror/audioset"):
-        (tmp_path / folder / "class_labels_indices.csv").write_text(CLASS_LIST)
+    (tmp_path / "their home/panns_data/class_labels_indices.csv").write_text(CLASS_LIST)
     (tmp_path / "bin/wget").write_text(f"#!/bin/sh\ntouch '{tmp_path}/wget ran'\n")
     (tmp_path / "bin/wget").chmod(0o755)
     np.save(tmp_path / "audio.npy", synthesise("siren", 1.5))
@@ -62,8 +57,7 @@ def test_panns_equals_the_library_and_runs_no_wget(cache, tmp_path):
 
     run(MAKE_CHECKPOINT_AND_REFERENCE, mirror / PUBLISHED["panns"], "their home")
     written = (mirror / PUBLISHED["panns"]).stat().st_mtime_ns
-    checksum = pooch.file_hash(mirror / "audioset/class_labels_indices.csv")
-    run(USE_OUR_TAGGER, f"sha256:{checksum}", "our home")
+    run(USE_OUR_TAGGER, mirror / PUBLISHED["panns"], "our home")
 
     ours, theirs = np.load(tmp_path / "ours.npz"), np.load(tmp_path / "reference.npz")
     for name in ("probabilities", "embedding"):
@@ -84,21 +78,16 @@ class Touches:
         return open, (str(self.path), "w")
 
 
-def test_a_small_or_foreign_checkpoint_is_refused_untouched_and_never_run(publisher, tmp_path):
-    publisher.publish("audioset/class_labels_indices.csv", CLASS_LIST.encode())
+def test_a_small_or_foreign_checkpoint_is_refused_untouched_and_never_run(cache, tmp_path):
     content = pickle.dumps({"model": Touches(tmp_path / "ran")})
     (tmp_path / "mine.pth").write_bytes(content)
-    audioset.audioset_classes.cache_clear()
-    try:
-        with pytest.raises(AacError, match=r"mine\.pth: not a whole Cnn14 checkpoint"):
-            load_tagger(tmp_path / "mine.pth")
-    finally:
-        audioset.audioset_classes.cache_clear()
+    with pytest.raises(AacError, match=r"mine\.pth: not a whole checkpoint of plain weights"):
+        load_tagger(tmp_path / "mine.pth")
     assert (tmp_path / "mine.pth").read_bytes() == content and not (tmp_path / "ran").exists()
 
 
 def test_with_no_tagger_to_be_had_the_error_says_how_to_supply_one(publisher, monkeypatch):
-    publisher.publish("panns/weights.pth", b"")
+    publisher.publish(PUBLISHED["mn04"], b"")
     publisher.files.clear()
     monkeypatch.setenv("AAC_PROFILE", "builtin")  # which must not bring the built-in tagger in
     with pytest.raises(AacError, match=r"No tagger.*--tagger or AAC_TAGGER"):
@@ -116,9 +105,14 @@ def test_a_bad_tagger_folder_is_explained(tmp_path):
         load_tagger(tmp_path)
 
 
-@pytest.fixture(scope="module", params=["builtin", pytest.param(None, marks=pytest.mark.real_data)])
+REAL = [pytest.param(one, marks=pytest.mark.real_data) for one in ("default", "export")]
+
+
+@pytest.fixture(scope="module", params=["builtin", *REAL])
 def tagger(request):
-    return load_tagger(request.param)
+    if request.param == "export":
+        return load_tagger(request.getfixturevalue("test_data") / "tagger-mn04")
+    return load_tagger(None if request.param == "default" else request.param)
 
 
 def test_the_synthesised_sounds_are_recognised(tagger):
@@ -135,8 +129,9 @@ def test_the_synthesised_sounds_are_recognised(tagger):
 def test_the_timeline_says_when(tagger):
     tags = tagger.tag(np.concatenate([synthesise("siren", 5), synthesise("birdsong", 5)]))
     siren, bird = (tags.timeline[:, tags.labels.index(KINDS[k])] for k in ("siren", "birdsong"))
-    assert tags.edges.tolist() == [0, 2.5, 5, 7.5, 10]
-    assert siren[:2].min() > 2 * siren[2:].max() and bird[2:].min() > 2 * bird[:2].max()
+    assert tags.edges.tolist() == np.linspace(0, 10, len(siren) + 1).tolist()
+    early, late = tags.edges[1:] <= 3.75, tags.edges[:-1] >= 6.25
+    assert siren[early].min() > 2 * siren[late].max() and bird[late].min() > 2 * bird[early].max()
 
 
 def test_loudness_does_not_matter_and_any_length_works(tagger):

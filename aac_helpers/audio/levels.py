@@ -4,11 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from aac_helpers.arrays import Floats
+from aac_helpers.arrays import Floats, Ints
 
 _PADDING_SHARE = 1e-3  # of the largest swing: 60 dB below it
 _SHORTEST_PADDING_SECONDS = 0.1
 _FRAME_SECONDS = 0.1
+_MARGIN_FRAMES = 5  # of background, which are kept on each side of a sound
 _FAINT, _STEADY = 10 ** (-30 / 20), 10 ** (10 / 20)
 
 
@@ -33,20 +34,32 @@ def without_padding(audio: Floats, sample_rate: int) -> slice:
 
 @dataclass(frozen=True)
 class Level:
-    """The RMS of the loudest tenth of a second of some audio, and of its median one."""
+    """The RMS of some audio's loudest tenth of a second, and that of its quiet ones."""
 
     loudest: float = 0.0
-    usual: float = 0.0
+    floor: float = 0.0
 
     @classmethod
     def of(cls, audio: Floats, sample_rate: int) -> "Level":
-        frame = min(len(audio), round(_FRAME_SECONDS * sample_rate))
-        rms = audio[: len(audio) // frame * frame].reshape(-1, frame).std(axis=1)
-        return cls(float(rms.max()), float(np.median(rms)))
+        rms, _ = _frame_levels(audio, sample_rate)
+        return cls(float(rms.max()), float(np.quantile(rms, 0.1)))
 
-    def is_background(self, loudest_of_recording: float) -> bool:
-        """Whether it is far below the rest of its recording, with nothing that stands out in it.
+    def background(self, loudest_of_recording: float) -> float:
+        """The RMS up to which this audio is background: both near its own floor, and faint.
 
         So a room's hum beside a slammed door is background, and a quiet voice is not.
         """
-        return self.loudest < min(_FAINT * loudest_of_recording, _STEADY * self.usual)
+        return min(_STEADY * self.floor, _FAINT * loudest_of_recording)
+
+
+def foreground(audio: Floats, sample_rate: int, background: float) -> Ints:
+    """The numbers of the samples that lie within half a second of a sound above `background`."""
+    rms, frame = _frame_levels(audio, sample_rate)
+    near_sound = np.convolve(rms > background, np.ones(2 * _MARGIN_FRAMES + 1))
+    kept = near_sound[_MARGIN_FRAMES:][: len(rms) + 1] > 0  # one more, for the last scrap
+    return np.flatnonzero(np.repeat(kept, frame)[: len(audio)])
+
+
+def _frame_levels(audio: Floats, sample_rate: int) -> tuple[Floats, int]:
+    frame = min(len(audio), round(_FRAME_SECONDS * sample_rate))
+    return audio[: len(audio) // frame * frame].reshape(-1, frame).std(axis=1), frame

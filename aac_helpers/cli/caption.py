@@ -17,8 +17,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("paths", nargs="+", type=Path, metavar="PATH", help="files or folders")
     parser.add_argument(
         "--tagger",
-        help="panns, a folder with an EfficientAT ONNX export, a Cnn14 .pth file, or builtin "
-        "(default: AAC_TAGGER, or panns)",
+        help="mn04, mn10, panns, builtin, a .pt or .pth checkpoint, or a folder with an ONNX export "
+        "(default: a model's own, or AAC_TAGGER, or mn04)",
     )
     parser.add_argument("--model", metavar="DIR", help="a saved model (default: the ready one)")
     parser.add_argument("--style", choices=["detailed", "brief"], default="detailed")

@@ -15,7 +15,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="DIR",
         help="a saved model to offer beside the ready captioner (may be repeated)",
     )
-    parser.add_argument("--tagger", help="as for `aac caption` (default: AAC_TAGGER, or panns)")
+    parser.add_argument("--tagger", help="as for `aac caption` (default: AAC_TAGGER, or mn04)")
     parser.add_argument("--profile", help="builtin, laptop or full (default: AAC_PROFILE, or auto)")
     parser.add_argument("--port", type=int, default=8866, help="default: 8866, or the next free")
     parser.add_argument("--no-browser", action="store_true", help="only print the address")

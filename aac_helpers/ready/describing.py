@@ -1,7 +1,6 @@
 """From a recording of any length to its caption and events, window by window."""
 
 import os
-from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from copy import copy
 from dataclasses import dataclass, replace
@@ -15,22 +14,23 @@ from aac_helpers.arrays import Floats
 from aac_helpers.audio import SAMPLE_RATE
 from aac_helpers.audio.features import LogMelSettings
 from aac_helpers.audio.reading import resample, stream_audio, to_mono
-from aac_helpers.audio.windows import checked_chunks, is_silent, windows
+from aac_helpers.audio.windows import checked_chunks, windows
 from aac_helpers.captioning.captioner import Captioner
 from aac_helpers.captioning.decoding import Decoding
 from aac_helpers.captioning.saving import READY_MODEL, load_captioner
 from aac_helpers.errors import AacError, check_choice
 from aac_helpers.events.loading import TaggerChoice, chosen_tagger
-from aac_helpers.events.tagger import Tagger, Tags
+from aac_helpers.events.tagger import COMMON_RATE, Tagger, Tags
 from aac_helpers.progress import map_in_threads, progress_bar
+from aac_helpers.ready.hearing import Blank, Window, as_one_window, measure, tag_foreground
 from aac_helpers.ready.writer import DECODING, CaptionWriter, PlainWriter, is_ready
 
 WINDOW_SECONDS, SLACK_SECONDS = 30, 5
 SUBTITLE_SECONDS = 10
-SILENCE = {"detailed": "there is nothing to hear but silence", "brief": "silence"}
 
 _FILES_PER_ROUND = 64
 _SCRAP_SECONDS = 0.5
+_LOUDEST_TO_COME = 10 ** (-25 / 20)  # of a live stream, until it has been louder
 
 PathLike = str | os.PathLike[str]
 
@@ -49,20 +49,12 @@ class Description:
     segments: tuple["Description", ...] = ()
 
 
-@dataclass(frozen=True)
-class Window:
-    """All that is kept of some audio: its tags, a log-Mel model's caption, or None for silence."""
-
-    start: float
-    end: float
-    heard: Tags | str | None
-
-
 class Describer:
     """A tagger and a model, loaded once, for captioning many recordings.
 
     `model` is a `Captioner` or a saved model's folder; the default is the ready captioner. A model
-    that reads log-Mels needs no tagger, has one style, and reports no events.
+    that reads log-Mels takes no tagger, and reports no events. `styles` is empty for a model that
+    has only its own, as any that you train does.
     """
 
     def __init__(
@@ -75,13 +67,17 @@ class Describer:
         self.tagger: Tagger | None = None
         self._keras_in_use = Lock()
         self._warm = False
+        self.styles = tuple(DECODING) if is_ready(self.captioner) else ()
         if isinstance(self.captioner.features, LogMelSettings):
+            if tagger:
+                raise AacError("This model reads log-Mels, so it takes no tagger. Leave that out.")
             self._rate = self.captioner.features.sample_rate
         else:
             self.tagger = self.captioner.use_tagger(tagger) if tagger else self.captioner.tagger
-            kind = CaptionWriter if is_ready(self.captioner) else PlainWriter
+            kind = CaptionWriter if self.styles else PlainWriter
             self.writer = kind(self.captioner)
-            self._rate = self.tagger.heard_rate
+            # The ready captioner is no better for the top octave, and then files' rates matter.
+            self._rate = COMMON_RATE if self.styles else self.tagger.heard_rate
 
     def describe(
         self,
@@ -92,7 +88,7 @@ class Describer:
         window_seconds: float = WINDOW_SECONDS,
     ) -> Description:
         """Describe one file, or an array of samples at `sample_rate`."""
-        _check(style, window_seconds)
+        self._check(style, window_seconds)
         return self.write([self.listen(audio, sample_rate, window_seconds)], style)[0]
 
     def describe_files(
@@ -103,7 +99,7 @@ class Describer:
         window_seconds: float = WINDOW_SECONDS,
     ) -> Iterator[Description | AacError]:
         """Describe files in order, several at a time. A bad file yields its error."""
-        _check(style, window_seconds)
+        self._check(style, window_seconds)
 
         def listen(path: PathLike) -> list[Window] | AacError:
             try:
@@ -132,7 +128,7 @@ class Describer:
         Chunks are (samples,) or (samples, channels), and their sizes do not affect the captions.
         What is left at the end is described too, unless it is a scrap of under half a second.
         """
-        _check(style, window_seconds)
+        self._check(style, window_seconds)
         if not (length := round(window_seconds * sample_rate)) > 0:
             raise AacError(f"The sample rate must be above 0, not {sample_rate}.")
         if not self._warm:  # the first caption is slow, so it had better not be a live one
@@ -141,7 +137,7 @@ class Describer:
         # Windows are cut first and resampled after, since a resampler would hold samples back.
         heard = self._hear(windows(checked_chunks(chunks), length, 0), sample_rate)
         kept = (one for one in heard if not one.start or one.end - one.start >= _SCRAP_SECONDS)
-        return (self.write([[one]], style)[0] for one in kept)
+        return (self.write([[one]], style)[0] for one in _beside_the_loudest_so_far(kept))
 
     def listen(
         self,
@@ -157,7 +153,9 @@ class Describer:
             blocks = [resample(to_mono(audio), sample_rate, self._rate)]
         length = round(window_seconds * self._rate)
         cut = windows(blocks, length, round(length * SLACK_SECONDS / WINDOW_SECONDS))
-        return list(self._hear(cut, self._rate, decoding)) or [Window(0.0, 0.0, None)]
+        heard = list(self._hear(cut, self._rate, decoding)) or [Window(0.0, 0.0, Blank.SILENCE)]
+        loudest = max(one.level.loudest for one in heard)
+        return [one.beside(loudest) for one in heard]
 
     def write(
         self, recordings: list[list[Window]], style: str, decoding: Decoding | None = None
@@ -173,8 +171,8 @@ class Describer:
         def describe(window: Window) -> Description:
             if isinstance(window.heard, Tags):
                 caption, events = next(written), self.writer.events(window.heard)
-            elif window.heard is None:
-                caption, events = SILENCE[style], {"Silence": 1.0}
+            elif isinstance(window.heard, Blank):
+                caption, events = window.heard.caption(style), window.heard.events
             else:
                 caption, events = window.heard, {}
             return Description(f"{caption.capitalize()}.", events, window.start, window.end)
@@ -188,35 +186,35 @@ class Describer:
         done = 0
         for samples in cut:
             audio = resample(to_mono(samples), rate, self._rate)
-            heard: Tags | str | None
-            if not len(audio) or is_silent(audio, self._rate):
-                heard = None
+            blank, level = measure(audio, self._rate)
+            heard: Tags | str | Blank
+            if blank:
+                heard = blank
+            elif self.tagger and self.styles:  # a model that you train knows its clips' pauses
+                heard = tag_foreground(self.tagger, audio, self._rate, level)
             elif self.tagger:
                 heard = self.tagger.tag(audio, sample_rate=self._rate)
             else:
                 with self._keras_in_use:
                     heard = self.captioner.caption(audio, sample_rate=self._rate, decoding=decoding)
-            yield Window(done / rate, (done + len(samples)) / rate, heard)
+            yield Window(done / rate, (done + len(samples)) / rate, heard, level)
             done += len(samples)
 
+    def _check(self, style: str, window_seconds: float) -> None:
+        check_choice("style", style, DECODING)
+        if style != "detailed" and not self.styles:
+            raise AacError(f"This model writes in one style, so it cannot be {style}.")
+        if not 1 <= window_seconds <= WINDOW_SECONDS:
+            raise AacError(
+                f"A window must last from 1 to {WINDOW_SECONDS} s, not {window_seconds}."
+            )
 
-def _check(style: str, window_seconds: float) -> None:
-    check_choice("style", style, DECODING)
-    if not 1 <= window_seconds <= WINDOW_SECONDS:
-        raise AacError(f"A window must last from 1 to {WINDOW_SECONDS} s, not {window_seconds}.")
 
-
-def as_one_window(parts: list[Window]) -> Window:
-    """A long recording as one window: its mean probabilities, or its commonest caption."""
-    tags = [part.heard for part in parts if isinstance(part.heard, Tags)]
-    if not tags:
-        captions = Counter(part.heard for part in parts if isinstance(part.heard, str))
-        return Window(0.0, parts[-1].end, max(captions, key=captions.__getitem__, default=None))
-    timeline = np.stack([one.probabilities for one in tags])
-    by_part = np.stack([one.embedding for one in tags])
-    edges = np.linspace(0, parts[-1].end, len(tags) + 1)
-    whole = Tags(tags[0].labels, timeline.mean(0), timeline, edges, by_part.mean(0), by_part)
-    return Window(0.0, parts[-1].end, whole)
+def _beside_the_loudest_so_far(heard: Iterable[Window]) -> Iterator[Window]:
+    loudest = _LOUDEST_TO_COME
+    for window in heard:
+        loudest = max(loudest, window.level.loudest)
+        yield window.beside(loudest)
 
 
 def describe(

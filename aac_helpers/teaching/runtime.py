@@ -30,10 +30,13 @@ def find_gpu() -> str | None:
     return None
 
 
+def on_colab() -> bool:
+    return "google.colab" in sys.modules
+
+
 def profile_for(gpu: str | None) -> str | None:
     """`full` on Colab with a GPU, unless `AAC_PROFILE` is set. Else None: `setup` chooses."""
-    on_colab = "google.colab" in sys.modules
-    return "full" if gpu and on_colab and not os.environ.get("AAC_PROFILE") else None
+    return "full" if gpu and on_colab() and not os.environ.get("AAC_PROFILE") else None
 
 
 def corpus_for(profile: Profile, gpu: str | None) -> Corpus:
@@ -47,7 +50,7 @@ def corpus_for(profile: Profile, gpu: str | None) -> Corpus:
 
 def lasting_folder(profile: Profile) -> Path:
     """For Clotho on Colab, a folder on Google Drive, which this mounts. Else one in the cache."""
-    if profile.name == "full" and "google.colab" in sys.modules:
+    if profile.name == "full" and on_colab():
         from google.colab import drive
 
         mount_point = Path("drive").absolute()

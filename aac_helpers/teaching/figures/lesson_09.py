@@ -48,8 +48,8 @@ def plot_kept(with_log_mel: Clip, with_tags: Clip, tagger: Tagger) -> None:
     best = np.argsort(-leads.max(axis=0), kind="stable")[:5]
     image = right.imshow(tags.timeline[:, best].T, aspect="auto", cmap="Blues", vmin=0)
     right.set_yticks(range(5), [tagger.labels[number].split(",")[0] for number in best])
-    right.set_xticks(range(len(tags.timeline)), map(str, range(1, len(tags.timeline) + 1)))
-    right.set(title=f"Tagger's output: {rows.nbytes / 1000:.0f} kB", xlabel="Step of about 2.5 s")
+    right.locator_params(axis="x", integer=True)
+    right.set(title=f"Tagger's output: {rows.nbytes / 1000:.0f} kB", xlabel="Step of the timeline")
     right.figure.colorbar(image, ax=right, label="Probability")
 
 

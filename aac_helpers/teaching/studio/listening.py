@@ -7,7 +7,6 @@ from functools import cached_property
 import numpy as np
 
 from aac_helpers.audio import SAMPLE_RATE
-from aac_helpers.audio.features import LogMelSettings
 from aac_helpers.captioning.captioner import Captioner
 from aac_helpers.captioning.decoding import Decoding
 from aac_helpers.captioning.saving import READY_MODEL, load_captioner
@@ -15,6 +14,7 @@ from aac_helpers.corpora.corpus import Clip
 from aac_helpers.errors import AacError
 from aac_helpers.events.label_inputs import LabelSettings, salience
 from aac_helpers.events.loading import TaggerChoice, load_tagger
+from aac_helpers.events.tag_inputs import TagSettings
 from aac_helpers.events.tagger import Tagger, Tags
 from aac_helpers.profiles import Profile
 from aac_helpers.ready.describing import (
@@ -24,9 +24,8 @@ from aac_helpers.ready.describing import (
     Describer,
     Description,
     PathLike,
-    Window,
-    as_one_window,
 )
+from aac_helpers.ready.hearing import Window, as_one_window
 from aac_helpers.teaching.studio.sounds import samples_of
 
 READY = "Ready captioner"
@@ -109,15 +108,22 @@ class Take:
 
     def _describe(self, model: str, decoding: str, threshold: float) -> Description:
         style, how = DECODINGS[decoding]
-        hears_audio = isinstance(self._models[model].features, LogMelSettings)
-        if not (hears_audio or self.tagger):
+        if self.reads_labels(model) and not self.tagger:
             raise AacError("This model needs a tagger.")
-        describer = Describer(self.tagger, self._models[model])
-        windows = self._listen(describer, how) if hears_audio else self.windows
+        captioner = self._models[model]
+        # Any other model hears the sound for itself: as a log-Mel, or through its own tagger.
+        shares_tags = self.reads_labels(model) or self._learnt_from_this_tagger(captioner)
+        describer = Describer(self.tagger if shares_tags else None, captioner)
+        windows = self.windows if shares_tags else self._listen(describer, how)
         if self.reads_labels(model):
             windows = [_above(one, threshold) for one in windows]
         whole, *parts = describer.write([[one] for one in windows], style, how)
         return replace(whole, segments=tuple(parts))
+
+    def _learnt_from_this_tagger(self, model: Captioner) -> bool:
+        if self.tagger and isinstance(model.features, TagSettings):
+            return self.tagger.has_fingerprint(model.features.fingerprint)
+        return False
 
     def _listen(self, describer: Describer, decoding: Decoding | None = None) -> list[Window]:
         """A window for the whole sound, and then one for each subtitle, if there are several."""
