@@ -1,5 +1,6 @@
 """Importing Keras with safe settings, and without notices that a newcomer reads as errors."""
 
+import gc
 import importlib
 import logging
 import os
@@ -33,7 +34,8 @@ def import_keras() -> ModuleType:
 
 def _import_quietly() -> ModuleType:
     # TensorFlow writes its first notices straight to the process's error stream.
-    error_stream = os.dup(2)
+    error_stream, collecting = os.dup(2), gc.isenabled()
+    gc.disable()  # the import makes no garbage, and looking for some takes a fifth of its time
     try:
         with Path(os.devnull).open("wb") as nowhere:
             os.dup2(nowhere.fileno(), 2)
@@ -41,6 +43,8 @@ def _import_quietly() -> ModuleType:
     finally:
         os.dup2(error_stream, 2)
         os.close(error_stream)
+        if collecting:
+            gc.enable()
 
 
 def _is_not_about_retracing(record: logging.LogRecord) -> bool:

@@ -122,6 +122,11 @@ def test_another_design_is_refused_with_the_reason(cache, tmp_path, change, caus
         load_tagger(write_checkpoint(tmp_path / "odd.pt", weights))
 
 
+def test_a_variant_for_another_spectrogram_is_refused(cache, checkpoints, tmp_path):
+    with pytest.raises(AacError, match="another spectrogram"):
+        load_tagger(shutil.copy(checkpoints["mn10"], tmp_path / "mn10_as_mels_64_mAP_461.pt"))
+
+
 def test_a_mirror_offers_the_tagger_that_it_holds(cache, tmp_path, monkeypatch):
     def holding(name):
         (tmp_path / name).parent.mkdir(exist_ok=True)

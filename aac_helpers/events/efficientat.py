@@ -1,6 +1,7 @@
 """EfficientAT's taggers, such as `mn04` and `mn10`, from a checkpoint in the publisher's layout."""
 
 import gzip
+import re
 import zlib
 from contextlib import suppress
 from pathlib import Path
@@ -35,6 +36,8 @@ class EfficientAT(Tagger):
     sample_rate = heard_rate = RATE
 
     def __init__(self, checkpoint: Path, graph: bytes) -> None:
+        if re.search(r"_as_(hop|mels)_\d", checkpoint.name):  # only their names tell them apart
+            raise AacError(f"{checkpoint}: reads another spectrogram than mn10_as does. Use that.")
         self.weights, self.labels = checkpoint, class_names()
         try:
             self._session = open_session(graph)

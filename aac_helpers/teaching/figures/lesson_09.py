@@ -21,7 +21,7 @@ _CONETTE = "results/ of Labbeti/conette-audio-captioning"
 _OURS = "measured for this course (docs/metrics.md)"
 # On Clotho's evaluation split: CIDEr-D, SPICE, SPIDEr, and where they are from.
 PUBLISHED: dict[str, tuple[float, float | str, float | str, str]] = {
-    "DCASE 2020 baseline (Clotho v1)": (
+    "DCASE 2020 baseline": (
         0.074,
         0.033,
         0.054,
