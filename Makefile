@@ -1,46 +1,47 @@
 # Every target sets up what it needs in .venv, and is quick the second time.
-PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: course test demo lint lessons colab test-colab bench bench-quality site
+.PHONY: install course test demo lint lessons colab test-colab bench bench-quality site
 
-course: .venv/.ready  ## Open JupyterLab at lesson 00
+course: install  ## Open JupyterLab at lesson 00
 	$(BIN)/aac lab
 
-test: .venv/.ready  ## Run the unit tests and every notebook
+test: install  ## Run the unit tests and every notebook
 	AAC_PROFILE=builtin AAC_QUICK=1 $(BIN)/pytest -n 2 --dist loadfile --nbmake tests aac_helpers notebooks
 
-demo: .venv/.ready  ## Train, caption and score
+demo: install  ## Train, caption and score
 	$(BIN)/aac demo
 
-lint: .venv/.ready
+lint: install
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 
-lessons: .venv/.ready  ## Refresh the lessons' committed outputs, on the laptop profile
+lessons: install  ## Refresh the lessons' committed outputs, on the laptop profile
 	$(BIN)/python tools/refresh_lessons.py
 
-colab: .venv/.ready  ## Stamp the badges and first cells: make colab REPO=<url>
+colab: install  ## Stamp the badges and first cells: make colab REPO=<url>
 	$(BIN)/python tools/stamp_colab.py --repo "$$REPO" --branch "$${BRANCH:-main}"
 
 test-colab: .venv-colab/.ready  ## Run the lessons with Colab's Python and versions
 	.venv-colab/bin/python tools/rehearse_colab.py
 
-bench: .venv/.ready  ## Measure every speed in the docs
+bench: install  ## Measure every speed in the docs
 	$(BIN)/python -m benchmarks
 
-bench-quality: .venv/.ready  ## Measure the docs' scores and training memory
+bench-quality: install  ## Measure the docs' scores and training memory
 	$(BIN)/python -m benchmarks quality
 
-site: .venv/.ready  ## Build the searchable site and the slides, in build/site
+site: install  ## Build the searchable site and the slides, in build/site
 	$(BIN)/python tools/site/build.py build/site
 
-.venv/.ready: pyproject.toml constraints.txt
-	@$(PYTHON) -c 'import sys; sys.exit("Python 3.11 or newer is needed: make PYTHON=python3.12" if sys.version_info < (3, 11) else 0)'
-	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
-	$(BIN)/pip install --constraint constraints.txt --editable ".[dev]"
-	touch $@
+# Any Python 3 can run the script, which reads PYTHON and finds the one that the course needs.
+install:  ## Set up .venv. PYTHON=python3.12 names its Python, and GPU=1 adds TensorFlow's CUDA
+	@for python in python3 "$$PYTHON" python python3.13 python3.12 python3.11; do \
+	  "$$python" -c 'import sys; sys.exit(sys.version_info < (3, 6))' 2>/dev/null || continue; \
+	  exec "$$python" tools/install.py $(if $(filter-out 0,$(GPU)),--gpu); \
+	done; \
+	echo "The course needs Python 3.11 to 3.13: see docs/install.md." >&2; exit 1
 
 COLAB_PYTHON ?= python3.13
 .venv-colab/.ready: tools/colab_versions.txt

@@ -22,6 +22,9 @@ from aac_helpers.errors import AacError, check_choice, list_some
 LEAST_FREE_GB = 0.5
 TIMEOUT_SECONDS = 300
 _REINSTALL = "Reinstall the course in a new virtual environment."
+_GPU_INSTALL = "Run: make install GPU=1 (docs/install.md has the steps without make)"
+_PCI = Path("/sys/bus/pci/devices")
+_ILLEGAL_INSTRUCTION = (-4, 0xC000001D)  # as Unix and Windows report it
 _LIBRARIES = (
     "av charset_normalizer gensim ipywidgets librosa matplotlib onnxruntime py7zr "
     "pycocoevalcap.spice simplemma soundfile soxr xxhash"
@@ -67,7 +70,10 @@ def _in_child(topic: str) -> list[Finding]:
         return [Finding("fault", topic, f"{cause} Close other programs, and try again.")]
     printed = (line.partition(_MARK)[2] for line in child.stdout.splitlines())
     findings = [Finding(*json.loads(line)) for line in printed if line]
-    if child.returncode:
+    if child.returncode in _ILLEGAL_INSTRUCTION:
+        cause = "This processor lacks instructions, such as AVX, that the libraries need."
+        findings.append(Finding("fault", topic, f"{cause} Use Colab: see docs/colab.md."))
+    elif child.returncode:
         crash = f"Python crashed while checking this (status {child.returncode})."
         findings.append(Finding("fault", topic, f"{crash} {_REINSTALL}"))
     return findings
@@ -114,11 +120,40 @@ def _tensorflow() -> Iterator[Finding]:
     import tensorflow as tf
 
     yield Finding("ok", "TensorFlow", f"{tf.__version__}, with Keras {keras.__version__}")
-    if gpus := tf.config.list_physical_devices("GPU"):
-        yield Finding("ok", "GPU", f"TensorFlow sees {len(gpus)}.")
+    yield from _gpu(len(tf.config.list_physical_devices("GPU")))
+
+
+def _gpu(seen: int) -> Iterator[Finding]:
+    if sum(bool(_version(f"nvidia-cudnn-cu{cuda}")) for cuda in (12, 13)) > 1:
+        clash = "TensorFlow and PyTorch have put two builds of cuDNN in one folder."
+        yield Finding("note", "GPU", f"{clash} {_GPU_INSTALL}")
+    elif seen:
+        yield Finding("ok", "GPU", f"TensorFlow sees {seen}.")
+    elif cause := _why_card_is_unused():
+        yield Finding("note", "GPU", f"TensorFlow cannot use this machine's NVIDIA card. {cause}")
     else:
-        fix = 'Use Colab, or on Linux with an NVIDIA card run: pip install "tensorflow[and-cuda]"'
-        yield Finding("note", "GPU", f"None. Only training on Clotho needs one. {fix}")
+        yield Finding("note", "GPU", "No NVIDIA card. The lessons run without one; Colab has one.")
+
+
+def _why_card_is_unused() -> str | None:
+    try:
+        driver = subprocess.run(["nvidia-smi", "--list-gpus"], capture_output=True, timeout=60)
+        has_driver = b"GPU 0" in driver.stdout
+    except (OSError, subprocess.TimeoutExpired):
+        has_driver = False
+    if not has_driver:
+        kinds = (
+            (one / "vendor").read_text() + (one / "class").read_text() for one in _PCI.glob("*")
+        )
+        has_card = any(kind.startswith("0x10de\n0x03") for kind in kinds)  # NVIDIA, and graphics
+        return "Its driver is not running. Install NVIDIA's, and restart." if has_card else None
+    if platform.system() == "Windows":
+        return "On Windows it can do so only inside WSL2: see docs/install.md."
+    if os.environ.get("CUDA_VISIBLE_DEVICES") in ("", "-1"):
+        return "CUDA_VISIBLE_DEVICES hides it. Unset that."
+    if not _version("nvidia-cuda-nvcc-cu12"):  # which PyTorch's CUDA does not bring
+        return f"Its CUDA libraries are not installed. {_GPU_INSTALL}"
+    return "Its CUDA libraries are installed, but do not start. Update NVIDIA's driver."
 
 
 def _pytorch() -> Iterator[Finding]:

@@ -3,7 +3,9 @@
 import shutil
 from collections.abc import Sequence
 from pathlib import Path
+from urllib.parse import urlencode
 
+from aac_helpers.browser import open_in_browser
 from aac_helpers.errors import AacError
 
 COPY_NAME = "aac-course"
@@ -25,15 +27,24 @@ def lessons_folder() -> Path:
 def open_lab(jupyter_options: Sequence[str] = ()) -> None:
     """Run JupyterLab at lesson 00 until it is stopped, on localhost and with its token."""
     try:
+        from jupyter_server.serverapp import ServerApp
         from jupyterlab.labapp import LabApp
     except ImportError:
         raise AacError('JupyterLab is missing. In the project, run: pip install ".[lab]"') from None
+
+    class Server(ServerApp):
+        def launch_browser(self) -> None:
+            token = urlencode({"token": self.identity_provider.token})
+            open_in_browser(f"{self.connection_url}?{token}", self.browser or None)
+
+    LabApp.serverapp_class = Server
     folder = lessons_folder()
     defaults = [
         "--ip=127.0.0.1",
         f"--notebook-dir={folder}",
         "--allow-root",  # containers and classroom images often have no other user
         f"--LabApp.default_url=/lab/tree/{min(folder.glob('00*.ipynb')).name}",
+        "--ServerApp.no_browser_open_file=True",
         "--LabApp.news_url=None",
         "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
     ]

@@ -1,4 +1,5 @@
 import importlib.metadata
+import platform
 import shutil
 from types import SimpleNamespace
 
@@ -8,6 +9,7 @@ from aac_helpers import doctor
 from aac_helpers.cli import main
 from aac_helpers.events.loading import PUBLISHED
 from aac_helpers.text import sbert
+from tests.stand_in_project import write_program
 
 
 def lines(topic):
@@ -42,6 +44,44 @@ def test_a_broken_library_is_a_fault_and_no_crash(cache, tmp_path, monkeypatch, 
     fault, python, *_ = capsys.readouterr().out.splitlines()
     assert fault.startswith("fault") and said in fault and "Reinstall" in fault
     assert python.startswith("ok")
+
+
+def test_a_processor_without_avx_is_sent_to_colab(cache, tmp_path, monkeypatch):
+    (tmp_path / "numpy.py").write_text("import signal; signal.raise_signal(signal.SIGILL)")
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+    only(monkeypatch, "Tagger")
+    (fault,) = doctor.examine()
+    assert "AVX" in fault.text and "Colab" in fault.text and "Reinstall" not in fault.text
+
+
+@pytest.mark.parametrize(
+    ("has", "said"),
+    [
+        ("", "No NVIDIA card"),
+        ("card", "driver is not running"),
+        ("card driver nvidia-cudnn-cu13", "make install GPU=1"),
+        ("driver Windows", "WSL2"),
+        ("card driver hidden", "CUDA_VISIBLE_DEVICES"),
+        ("card driver nvidia-cuda-nvcc-cu12 nvidia-cudnn-cu12", "Update NVIDIA's driver"),
+        ("card driver seen nvidia-cudnn-cu12 nvidia-cudnn-cu13", "two builds of cuDNN"),
+        ("card driver seen nvidia-cudnn-cu12", "TensorFlow sees 1"),
+    ],
+)
+def test_no_card_is_told_apart_from_one_that_cannot_be_used(tmp_path, monkeypatch, has, said):
+    has = has.split()
+    device = tmp_path / "pci/0000:01:00.0"
+    device.mkdir(parents=True)
+    (device / "vendor").write_text("0x10de\n" if "card" in has else "0x8086\n")
+    (device / "class").write_text("0x030000\n")
+    if "driver" in has:
+        write_program(tmp_path / "nvidia-smi", "echo 'GPU 0: a card'")
+    monkeypatch.setenv("PATH", str(tmp_path))
+    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "-1" if "hidden" in has else "0")
+    monkeypatch.setattr(doctor, "_PCI", device.parent)
+    monkeypatch.setattr(doctor, "_version", lambda name: "1" if name in has else None)
+    monkeypatch.setattr(platform, "system", lambda: "Windows" if "Windows" in has else "Linux")
+    (finding,) = doctor._gpu(seen=has.count("seen"))
+    assert said in finding.text and "and-cuda" not in finding.text
 
 
 def test_a_missing_or_old_package_comes_with_its_command(monkeypatch):

@@ -111,6 +111,24 @@ def test_aac_java_is_a_program_or_a_home_and_never_falls_back(install, monkeypat
         java.find_java(java.SPICE_VERSIONS)
 
 
+@pytest.mark.parametrize(
+    ("home", "setting"),
+    [
+        ("Program Files/jdk", "JAVA_HOME"),
+        ("Program Files/jdk", "AAC_JAVA"),
+        ("environment/Library", None),
+        ("environment/Library/lib/jvm", None),
+    ],
+)
+def test_java_exe_is_found_where_windows_has_it(install, monkeypatch, tmp_path, home, setting):
+    plain = Path(install("1.8.0", home=home))
+    exe = plain.rename(plain.with_suffix(".exe"))
+    for given in (tmp_path / home, f'"{tmp_path / home}"', plain.parent, plain):
+        if setting:
+            monkeypatch.setenv(setting, str(given))
+        assert java.find_java() == str(exe)
+
+
 def test_apt_brings_a_java_once_and_only_on_colab(install, monkeypatch, tmp_path):
     install("21.0.4")
     install("11.0.2", home="repository/11")

@@ -25,6 +25,13 @@ def test_every_lesson_has_a_page_and_slides_with_its_figures(site):
     assert "aac_helpers.train" in (site / "reference.html").read_text("utf-8")
 
 
+def test_the_site_says_how_to_install_and_carries_its_licences(site):
+    home = (site / "index.html").read_text("utf-8")
+    assert "docs/install.html" in home and "NOTICE.html" in home
+    assert "CC BY 4.0" in (site / "notebooks" / f"{LESSONS[1].stem}.html").read_text("utf-8")
+    assert (site / "LICENSES/CC-BY-4.0.txt").is_file()
+
+
 @pytest.mark.skipif(not shutil.which("chromium"), reason="needs chromium")
 def test_search_and_slides_work_from_a_folder_and_ask_no_host(site):
     with sync_playwright() as playwright:

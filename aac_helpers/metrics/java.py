@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from aac_helpers.errors import AacError
+from aac_helpers.storage import as_path
 
 ANY_VERSION = range(8, 1000)
 # SPICE writes its results with the JavaScript engine that later versions dropped.
@@ -25,8 +26,10 @@ LOCALE_OPTIONS = [
 INSTALL_FOLDERS = {
     "/usr/lib/jvm": "*/bin/java",
     "/Library/Java/JavaVirtualMachines": "*/Contents/Home/bin/java",
-    "C:/Program Files": "*/j[dr][ke]*/bin/java.exe",
+    os.environ.get("PROGRAMFILES", "C:/Program Files"): "*/*/bin/java.exe",
 }
+# Where conda keeps its Java, under Python's own folder. The last two are for Windows.
+_CONDA_HOMES = (".", "Library", "Library/lib/jvm")
 _APT_PACKAGES = ("openjdk-8-jre-headless", "openjdk-11-jre-headless")
 
 
@@ -34,11 +37,10 @@ def find_java(versions: range = ANY_VERSION) -> str:
     """The path of a Java in `versions`: `AAC_JAVA` if that is set, or else any installed one."""
     wanted = "Java" if versions == ANY_VERSION else f"Java {versions[0]} to {versions[-1]}"
     if chosen := os.environ.get("AAC_JAVA"):
-        path = Path(chosen).expanduser()
-        java = shutil.which(path / "bin" / "java" if path.is_dir() else path)
+        java = _program(chosen)
         version = _version(java) if java else None
         if java and version in versions:
-            return str(Path(java).absolute())
+            return java
         what = f"Java {version}" if version else "not a working Java"
         raise AacError(f"Needs {wanted}, but AAC_JAVA ({chosen}) is {what}. Correct or unset it.")
     for java in _installed():
@@ -76,11 +78,20 @@ def complaint(output: str) -> str:
 
 
 def _installed() -> Iterator[str]:
-    homes = filter(None, [os.environ.get("JAVA_HOME"), sys.prefix])  # conda's is beside Python
-    places = ["java", *(str(Path(home, "bin", "java")) for home in homes)]
+    places = [shutil.which("java"), os.environ.get("JAVA_HOME")]
+    places += (str(Path(sys.prefix, home)) for home in _CONDA_HOMES)
     for folder, pattern in INSTALL_FOLDERS.items():
         places += map(str, sorted(Path(folder).glob(pattern)))
-    return (str(Path(java).absolute()) for java in map(shutil.which, places) if java)
+    return filter(None, map(_program, filter(None, places)))
+
+
+def _program(place: str) -> str | None:
+    """The full path of the java that `place` names, or has in it."""
+    path = as_path(place.strip('"'))  # Windows keeps the quotes in: set JAVA_HOME="C:\..."
+    names = [path / "bin" / "java", path / "java"] if path.is_dir() else [path]
+    # Python 3.11 adds no .exe to a name that has a folder.
+    found = (shutil.which(f"{name}{ending}") for name in names for ending in ("", ".exe"))
+    return next((str(Path(java).absolute()) for java in found if java), None)
 
 
 def _version(java: str) -> int | None:

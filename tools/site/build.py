@@ -12,7 +12,12 @@ from sphinx.cmd.build import build_main
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parent.parent
 LESSONS = sorted((ROOT / "notebooks").glob("*.ipynb"))
-OTHER_PAGES = ["data/README.md", "aac_helpers/models/ready-captioner/README.md", "CHANGELOG.md"]
+OTHER_PAGES = [
+    "data/README.md",
+    "aac_helpers/models/ready-captioner/README.md",
+    "CHANGELOG.md",
+    "NOTICE.md",
+]
 
 REFERENCE = """# API reference
 
@@ -37,7 +42,7 @@ def stage(site: Path, decks: Path) -> None:
         shutil.copy(ROOT / name, site / name)
     (site / "reference.md").write_text(REFERENCE, "utf-8")
     home = (ROOT / "README.md").read_text("utf-8") + contents("Lessons", "notebooks/*")
-    home += contents("Manual", "docs/*", "reference", *OTHER_PAGES)
+    home += contents("Manual", "docs/install", "docs/*", "reference", *OTHER_PAGES)
     (site / "index.md").write_text(home, "utf-8")
     (decks / "index.md").write_text("# Slides\n" + contents("Lessons", "*"), "utf-8")
 
@@ -66,6 +71,8 @@ def main() -> None:
             options = ["-qW", "-b", builder, "-c", HERE, "-d", f"{source}-trees/doctrees"]
             if status := build_main([str(one) for one in (*options, source, out)]):
                 raise SystemExit(status)
+    shutil.copy(ROOT / "LICENSE", folder)  # the texts that NOTICE.md names
+    shutil.copytree(ROOT / "LICENSES", folder / "LICENSES", dirs_exist_ok=True)
     print(f"Open {folder / 'index.html'}")
 
 

@@ -15,7 +15,8 @@ myst_update_mathjax = False
 suppress_warnings = ["misc.highlighting_failure"]  # the docs have CSV, which has no colours
 
 html_theme = "furo"
-html_show_copyright = html_copy_source = False
+copyright = "the aac-helpers authors. The text is CC BY 4.0, and the code MIT"
+html_copy_source = False
 html_static_path = revealjs_static_path = ["static"]
 html_css_files = ["site.css"]
 html_math_renderer = "mathml"

@@ -2,15 +2,14 @@
 
 import os
 import tempfile
-import webbrowser
 from collections.abc import Sequence
 from html import escape
 from pathlib import Path
-from threading import Thread
 
 from IPython.display import display
 from ipywidgets import HTML
 
+from aac_helpers.browser import open_in_browser
 from aac_helpers.errors import AacError
 from aac_helpers.profiles import Profile
 from aac_helpers.teaching.studio import studio
@@ -42,12 +41,8 @@ def serve(
             print(
                 f"The studio is at this address. Ctrl-C stops it.\n{self.display_url}", flush=True
             )
-            if not open_browser:
-                return
-            # Voilà's own leaves the token out. A private file keeps it off the list of processes.
-            redirect = Path(self.connection_dir, "open.html")
-            redirect.write_text(f'<meta http-equiv="refresh" content="0;url={self.display_url}">')
-            Thread(target=webbrowser.open, args=[redirect.as_uri()], daemon=True).start()
+            if open_browser:
+                open_in_browser(self.display_url)
 
     arguments = (os.fspath(Path.cwd()), profile, list(models), tagger)
     cell = nbformat.v4.new_code_cell(f"from {__name__} import show\nshow{arguments!a}")
