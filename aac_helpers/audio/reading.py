@@ -1,40 +1,62 @@
 """From an audio file of any common kind to mono samples at the rate that you ask for."""
 
+import mmap
 import os
-from collections.abc import Iterable, Iterator
-from itertools import chain, groupby
+from collections.abc import Iterator
+from itertools import groupby
 from pathlib import Path
-from typing import Any
 
 import av
 import numpy as np
-import soxr
 from numpy.typing import ArrayLike
 
 from aac_helpers.arrays import Floats
 from aac_helpers.audio import SAMPLE_RATE
-from aac_helpers.audio.damage import check_whole, promised_seconds
+from aac_helpers.audio.channels import STRETCH, as_floats, mix_down
+from aac_helpers.audio.damage import check_whole, why_unreadable
+from aac_helpers.audio.file_layout import joined_files
+from aac_helpers.audio.resampling import resample_blocks, resample_whole
+from aac_helpers.audio.sound_track import SoundTrack
 from aac_helpers.errors import AacError
-from aac_helpers.storage import check_file
+from aac_helpers.storage import as_path, check_file
 
 MAX_SECONDS = 3600  # for a whole file in memory; `stream_audio` has no limit
-MAX_CHANNELS = 32
-SUFFIXES = frozenset(
-    {".wav", ".flac", ".ogg", ".oga", ".opus", ".mp3", ".m4a", ".mp4", ".aac", ".webm"}
-    | {".aif", ".aiff", ".caf", ".amr", ".3gp", ".wma", ".mov", ".mkv"}
-)
+
+# FFmpeg's name for each format that we read, and its usual suffixes. Playlists are left out: they
+# would make the decoder open other files and addresses.
+_FORMATS = {
+    "wav": "wav wave bwf rf64",
+    "w64": "w64",
+    "aiff": "aif aiff aifc",
+    "caf": "caf",
+    "au": "au snd",
+    "nistsphere": "sph",
+    "flac": "flac",
+    "wv": "wv",
+    "ogg": "ogg oga ogv opus spx",
+    "mp3": "mp3 mp2 mpga",
+    "aac": "aac adts",
+    "ac3": "ac3",
+    "eac3": "eac3 ec3",
+    "amr": "amr awb",
+    "mov": "m4a m4b m4r m4v mp4 mov qt 3gp 3gpp 3ga 3g2 3gpp2 f4v",
+    "matroska": "mkv mka webm weba",
+    "asf": "wma wmv asf",
+    "avi": "avi",
+    "flv": "flv",
+    "mpegts": "ts mts m2ts",
+    "mpeg": "mpg mpeg vob",
+}
+SUFFIXES = frozenset(f".{suffix}" for some in _FORMATS.values() for suffix in some.split())
 
 _OPEN_OPTIONS = {
-    # Playlists are left out: they would make the decoder open other files and addresses.
-    "format_whitelist": "wav,w64,flac,ogg,mp3,mov,aac,matroska,aiff,caf,amr,asf",
+    "format_whitelist": ",".join(_FORMATS),
+    "protocol_whitelist": "subfile,file",
     # Few, large WAV packets, and only one searched for a hidden codec: seven times faster.
     "max_size": "49152",
     "max_probe_packets": "1",
 }
-_BLOCK = 1 << 18
-_LOWEST_RATE, _HIGHEST_RATE = 1000, 768_000
-_MOST_BAD_PACKETS = 4
-_PADDING_SECONDS = 0.25  # a codec can add or drop this much
+_PADDING_SECONDS = 0.25  # a codec can add this much
 
 
 def read_audio(path: str | os.PathLike[str], *, sample_rate: int = SAMPLE_RATE) -> Floats:
@@ -51,20 +73,50 @@ def stream_audio(
     path: str | os.PathLike[str], *, sample_rate: int = SAMPLE_RATE, max_seconds: float = np.inf
 ) -> Iterator[Floats]:
     """Like `read_audio`, but yield the samples a few seconds at a time."""
-    path = Path(path)
+    path = as_path(path)
     check_file(path)
+    seconds = 0.0
     try:
-        with av.open(
-            f"file:{path.absolute()}", options=_OPEN_OPTIONS, metadata_errors="ignore"
-        ) as container:
-            if not container.streams.audio:
-                raise AacError("the file has no sound track.")
-            check_whole(path, container.format.name)
-            yield from _decode(container, sample_rate, max_seconds)
+        for rate, run in groupby(_stretches(path, max_seconds), lambda one: one[0]):
+            for block in resample_blocks(mix_down(one[1] for one in run), rate, sample_rate):
+                seconds += len(block) / sample_rate
+                _check_length(seconds, max_seconds)
+                yield block
     except AacError as error:
         raise AacError(f"{path}: {error}") from None
-    except av.FFmpegError as error:
-        raise AacError(f"{path}: not an audio file, or a damaged one ({error.strerror}).") from None
+    except OSError as error:
+        raise AacError(f"{path}: cannot be read ({error.strerror}).") from None
+
+
+def _stretches(path: Path, max_seconds: float) -> Iterator[tuple[int, np.ndarray]]:
+    with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content:
+        for start, end in joined_files(content):
+            with memoryview(content)[start:end] as part:
+                options = _OPEN_OPTIONS | {"start": str(start), "end": str(end)}
+                yield from _play(f"subfile:file:{path.absolute()}", options, part, max_seconds)
+
+
+def _play(
+    address: str, options: dict[str, str], content: memoryview, max_seconds: float
+) -> Iterator[tuple[int, np.ndarray]]:
+    check_whole(content)
+    known = "wav" if content[8:12] == b"WAVE" else None  # guessing takes as long as decoding
+    try:
+        with av.open(
+            address, format=known, container_options=options, metadata_errors="ignore"
+        ) as container:
+            track = SoundTrack(container, content)
+            _check_length(track.promised_seconds, max_seconds)
+            yield from track.stretches()
+    except AacError:
+        raise
+    except Exception as error:  # on a mangled file, PyAV raises much besides its own errors
+        raise AacError(why_unreadable(content, error)) from error
+
+
+def _check_length(seconds: float, max_seconds: float) -> None:
+    if seconds > max_seconds + _PADDING_SECONDS:
+        raise AacError(f"longer than the limit of {max_seconds / 60:g} minutes. Cut it up.")
 
 
 def to_mono(samples: ArrayLike) -> Floats:
@@ -72,99 +124,16 @@ def to_mono(samples: ArrayLike) -> Floats:
 
     Floats are taken as they are. 8-, 16- and 32-bit integers are scaled to full scale 1.0.
     """
-    audio = _as_floats(np.asarray(samples))
-    if audio.ndim == 1:
-        return audio
-    return _mix_down(audio if len(audio) <= audio.shape[1] else audio.T)
-
-
-def _as_floats(raw: np.ndarray) -> Floats:
-    is_pcm = raw.dtype.kind in "iu" and raw.itemsize <= 4
-    if not (is_pcm or raw.dtype.kind == "f") or raw.ndim not in (1, 2) or raw.size == 0:
-        raise AacError(f"expected audio samples, not an array of {raw.dtype}, shape {raw.shape}.")
-    if is_pcm:
-        audio = np.multiply(raw, 2.0 ** (1 - 8 * raw.itemsize), dtype=np.float32, order="C")
-        return audio - 1 if raw.dtype.kind == "u" else audio
-    audio = raw.astype(np.float32, order="C", copy=False)
-    if not np.isfinite(audio).all():
-        raise AacError("the audio has NaN or infinite samples.")
-    return audio
-
-
-def _mix_down(channels: Floats) -> Floats:
-    if len(channels) > MAX_CHANNELS:
-        raise AacError(f"{len(channels)} channels are more than the limit of {MAX_CHANNELS}.")
-    if len(channels) == 1:
-        return np.ravel(channels)
-    channels = np.ascontiguousarray(channels)
-    mix: Floats = channels.sum(axis=0)
-    energies = np.einsum("cs,cs->c", channels, channels)
-    # Channels in opposite phase cancel. The loudest alone is then closer to what people hear.
-    if mix @ mix < 0.1 * energies.sum():
-        return np.ravel(channels[energies.argmax()])
-    return mix / np.float32(len(channels))
-
-
-def _decode(container: Any, sample_rate: int, max_seconds: float) -> Iterator[Floats]:
-    """Yield mono blocks at `sample_rate`, and check their total against the header."""
-    promised = promised_seconds(container)
-    too_long = AacError(f"longer than the limit of {max_seconds / 60:g} minutes. Cut it up.")
-    if promised > max_seconds + _PADDING_SECONDS:
-        raise too_long
-    seconds = 0.0
-    # Two recordings joined end to end can differ in rate or channels. Each run is converted apart.
-    runs = groupby(_frames(container), lambda one: (one.rate, one.layout.name, one.format.name))
-    for (rate, _, _), frames in runs:
-        if not _LOWEST_RATE <= rate <= _HIGHEST_RATE:
-            raise AacError(f"not an audio file, or a damaged one (sample rate {rate} Hz).")
-        for block in _resample(_mono_blocks(frames), rate, sample_rate):
-            seconds += len(block) / sample_rate
-            if seconds > max_seconds + _PADDING_SECONDS:
-                raise too_long
-            yield block
-    if seconds == 0:
-        raise AacError("not an audio file, or one with no audio samples.")
-    if seconds < promised - _PADDING_SECONDS:
-        raise AacError(f"cut off or damaged: only {seconds:.1f} s of {promised:.1f} s can be read.")
-
-
-def _mono_blocks(frames: Iterable[Any]) -> Iterator[Floats]:
-    """Gather a codec's short frames into blocks of several seconds, and mix each down."""
-    waiting = av.AudioFifo()
-    for frame in chain(frames, [None]):
-        if frame is not None:
-            frame.pts = None  # or the queue would refuse the gaps in a browser's timestamps
-            waiting.write(frame)
-        if waiting.samples >= (1 if frame is None else _BLOCK):
-            block = waiting.read()
-            samples = block.to_ndarray()
-            channels = samples if block.format.is_planar else samples.reshape(block.samples, -1).T
-            yield _mix_down(_as_floats(channels))
-
-
-def _frames(container: Any) -> Iterator[Any]:
-    """Decode the sound track. A few bad packets are let go, as good MP3s end in stray tags."""
-    bad_packets = 0
-    for packet in container.demux(audio=0):
-        try:
-            yield from packet.decode()
-        except av.InvalidDataError:
-            bad_packets += 1
-            if bad_packets > _MOST_BAD_PACKETS:
-                raise
-
-
-def _resample(blocks: Iterable[Floats], rate: int, new_rate: int) -> Iterator[Floats]:
-    if rate == new_rate:
-        yield from blocks
-        return
-    resampler = soxr.ResampleStream(rate, new_rate, num_channels=1)
-    yield from map(resampler.resample_chunk, blocks)
-    yield resampler.resample_chunk(np.zeros(0, np.float32), last=True)
+    audio = np.asarray(samples)
+    if audio.ndim != 2 or not audio.size:
+        return as_floats(audio)
+    channels = audio if len(audio) <= audio.shape[1] else audio.T
+    stretches = np.split(channels, range(STRETCH, channels.shape[1], STRETCH), axis=1)
+    return np.concatenate(list(mix_down(stretches)))
 
 
 def resample(audio: Floats, rate: float, new_rate: float) -> Floats:
     """Convert mono audio from one sample rate to another."""
     if not min(rate, new_rate) > 0:
         raise AacError(f"Sample rates must be above 0, not {rate} and {new_rate}.")
-    return audio if rate == new_rate else np.asarray(soxr.resample(audio, rate, new_rate))
+    return audio if rate == new_rate else resample_whole(np.asarray(audio), rate, new_rate)

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from aac_helpers.arrays import Floats
-from aac_helpers.audio.reading import MAX_CHANNELS
+from aac_helpers.audio.channels import MAX_CHANNELS
 from aac_helpers.errors import AacError
 
 SILENCE_DBFS = -70.0

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from aac_helpers.cli.printing import printable, tell
-from aac_helpers.errors import AacError
+from aac_helpers.errors import AacError, list_some
 
 if TYPE_CHECKING:
     from aac_helpers.ready.describing import Description
@@ -38,16 +38,27 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    from aac_helpers.ready.batch import check_output, find_audio, write_captions
+    from aac_helpers.ready.batch import (
+        check_output,
+        find_audio,
+        write_captions,
+        write_keeping_earlier,
+    )
     from aac_helpers.ready.subtitles import webvtt
-    from aac_helpers.storage import atomic
+    from aac_helpers.storage import as_path
 
     if options.output:
+        options.output = as_path(options.output)
         check_output(options.output, (".csv", ".vtt"))
     subtitles = options.output and options.output.suffix.lower() == ".vtt"
-    names, errors = find_audio(options.paths)
+    names, errors, skipped = find_audio(options.paths)
     for error in errors:
         tell(f"aac: {error}")
+    if skipped:
+        tell(
+            f"Note: skipped {list_some(list(map(str, skipped)))}: hidden, linked twice, or not "
+            "named like audio. Give a file's own path to caption it."
+        )
     if not names:
         return 1
     if subtitles and len(names) > 1:
@@ -69,8 +80,7 @@ def run(options: argparse.Namespace) -> int:
                 tell(f"aac: {result}")
                 continue
             if subtitles:
-                with atomic(options.output) as draft:
-                    draft.write_text(webvtt([result]), "utf-8")
+                _tell_of(write_keeping_earlier(options.output, webvtt([result])))
             else:
                 captions[names[path]] = result.caption
             record = {"file": str(path), **_as_record(result)}
@@ -81,8 +91,13 @@ def run(options: argparse.Namespace) -> int:
             write_captions(options.output, captions)
         raise
     if options.output and captions:
-        write_captions(options.output, captions)
+        _tell_of(write_captions(options.output, captions))
     return 1 if errors else 0
+
+
+def _tell_of(kept: Path | None) -> None:
+    if kept:
+        tell(f"The earlier file is kept as {kept}")
 
 
 def _as_record(result: "Description") -> dict[str, Any]:

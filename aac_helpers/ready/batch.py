@@ -1,45 +1,58 @@
 """Many files in, one file of captions out."""
 
 import csv
+import io
+import mimetypes
+import os
+import shutil
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import count
 from pathlib import Path
 
+from aac_helpers.audio.folder_walk import walk_following_links
 from aac_helpers.audio.reading import SUFFIXES
 from aac_helpers.errors import AacError
 from aac_helpers.ready.subtitles import HEADER
-from aac_helpers.storage import atomic
+from aac_helpers.storage import as_path, atomic
 
 CSV_COLUMNS = ["file_name", "caption_predicted"]
 
 _BEGINNINGS = {".csv": ",".join(CSV_COLUMNS), ".vtt": HEADER}
 
 
-def find_audio(paths: Iterable[Path]) -> tuple[dict[Path, str], list[AacError]]:
-    """Expand folders into their audio files. Return each file's name for a CSV, and any errors.
+def find_audio(paths: Iterable[Path]) -> tuple[dict[Path, str], list[AacError], list[Path]]:
+    """Expand folders. Return each audio file's name for a CSV, any errors, and what was skipped.
 
     The name is the path within its folder, as Clotho's CSVs have it, unless two would be the same.
     """
     names: dict[Path, str] = {}
-    errors = []
-    for path in paths:
-        if not path.is_dir():
+    errors, skipped = [], []
+    for path in map(as_path, paths):
+        if not os.path.isdir(path):  # noqa: PTH112
             names.setdefault(path, path.name)
             continue
-        found = [one.relative_to(path) for one in sorted(path.rglob("*")) if not one.is_dir()]
-        # Hidden files include the "._" companions that macOS leaves on other disks.
-        found = [one for one in found if not any(part.startswith(".") for part in one.parts)]
-        found = [one for one in found if one.suffix.lower() in SUFFIXES]
+        files, passed_over, problems = walk_following_links(path)
+        found = [one for one in files if one.suffix.lower() in SUFFIXES]
+        skipped += filter(_could_hold_sound, sorted({*files, *passed_over} - {*found}))
+        errors += problems
         if not found:
             errors.append(AacError(f"{path}: no audio files in this folder."))
-        names.update({path / one: one.as_posix() for one in found})
+        names.update({one: one.relative_to(path).as_posix() for one in found})
     uses = Counter(names.values())
     names |= {path: path.as_posix() for path, name in names.items() if uses[name] > 1}
-    return names, errors
+    return names, errors, [one for one in skipped if one not in names]
+
+
+def _could_hold_sound(path: Path) -> bool:
+    """Anything but text, pictures and the companions that macOS leaves on other disks."""
+    kind = mimetypes.types_map.get(path.suffix.lower(), "")
+    return not (kind.startswith(("text/", "image/")) or path.name.startswith(("._", ".DS_Store")))
 
 
 def check_output(path: Path, suffixes: Sequence[str] = (".csv",)) -> None:
     """Fail before the work if `path` is no place for the captions, or holds anything else."""
+    path = as_path(path)
     if path.suffix.lower() not in suffixes:
         raise AacError(f"{path}: the output's name must end in {' or '.join(suffixes)}.")
     if not path.absolute().parent.is_dir() or path.is_dir():
@@ -51,15 +64,26 @@ def check_output(path: Path, suffixes: Sequence[str] = (".csv",)) -> None:
                 raise AacError(f"{path}: holds something other than captions. Choose another name.")
 
 
-def write_captions(path: Path, captions: Mapping[str, str]) -> None:
-    """Write {file name: caption} in DCASE's columns."""
-    with (
-        atomic(path) as draft,
-        draft.open("w", encoding="utf-8", errors="backslashreplace", newline="") as file,
-    ):
-        writer = csv.writer(file)
-        writer.writerow(CSV_COLUMNS)
-        for name, caption in captions.items():
-            # "./=x.wav" is the same file as "=x.wav", but a spreadsheet will not run it.
-            is_formula = name.lstrip().startswith(("=", "+", "-", "@"))
-            writer.writerow([f"./{name}" if is_formula else name, caption])
+def write_captions(path: Path, captions: Mapping[str, str]) -> Path | None:
+    """Write {file name: caption} in DCASE's columns, as `write_keeping_earlier` does."""
+    table = io.StringIO()
+    writer = csv.writer(table)
+    writer.writerow(CSV_COLUMNS)
+    for name, caption in captions.items():
+        # "./=x.wav" is the same file as "=x.wav", but a spreadsheet will not run it.
+        is_formula = name.lstrip().startswith(("=", "+", "-", "@"))
+        writer.writerow([f"./{name}" if is_formula else name, caption])
+    return write_keeping_earlier(path, table.getvalue())
+
+
+def write_keeping_earlier(path: Path, text: str) -> Path | None:
+    """Write `text`. If `path` held anything else, keep that beside it, and return where."""
+    path, kept = as_path(path), None
+    with atomic(path) as draft:
+        draft.write_bytes(text.encode("utf-8", "backslashreplace"))
+        if path.exists() and path.read_bytes() not in (b"", draft.read_bytes()):
+            names = (path.with_stem(f"{path.stem}.earlier-{number}") for number in count(1))
+            kept = next(name for name in names if not os.path.lexists(name))
+            with atomic(kept) as copy:
+                shutil.copyfile(path, copy)
+    return kept

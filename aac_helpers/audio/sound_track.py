@@ -1,0 +1,161 @@
+"""Playing a file's sound track into arrays: what a media player plays, when it plays it."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any
+
+import av
+import numpy as np
+
+from aac_helpers.audio.channels import STRETCH
+from aac_helpers.audio.damage import promised_seconds
+from aac_helpers.audio.file_layout import end_of_samples, is_more_sound, mp3_tags
+from aac_helpers.errors import AacError
+
+MAX_GAP_SECONDS = 3600  # in all: a few bytes of timestamp can ask for years of silence
+
+_LOWEST_RATE, _HIGHEST_RATE = 1000, 768_000
+_MOST_BAD_PACKETS = 4
+_JITTER_SECONDS = 0.1  # a browser's timestamps wander by tens of milliseconds
+_RESTART_SECONDS = 10  # in a broadcast stream, a longer jump is a new clock, as FFmpeg has it
+_HOLE_BYTES = 300  # more than the headers between two packets
+_MP3_FRAME = re.compile(rb"\xff[\xe2\xe3\xf2\xf3\xfa\xfb].*", re.DOTALL)
+_PLAIN = ("wav", "w64", "aiff", "caf")  # a header, and then samples
+_UNTIMED = (*_PLAIN, "mp3", "aac", "flac", "wv")  # no pause can be stored, so a gap is damage
+
+
+class SoundTrack:
+    """The default sound track of an open file, whose bytes are `content`."""
+
+    def __init__(self, container: Any, content: memoryview) -> None:
+        if not container.streams.audio:
+            raise AacError("the file has no sound track.")
+        # The first of the tracks marked as default, or else the first.
+        default = av.stream.Disposition.default
+        self._track = max(container.streams.audio, key=lambda one: default in one.disposition)
+        self._container, self._content, self._format = container, content, container.format.name
+        self._decoder = self._track.codec_context
+        if self._decoder is None:
+            raise AacError("its sound is coded in an unsupported way. Convert it to WAV or FLAC.")
+        if self._decoder.name.startswith("pcm_s64"):  # NumPy's default, with no agreed full scale
+            raise AacError("64-bit integer samples are unsupported. Save it as int16 or float32.")
+        if content[:4] == b"RIFX":  # FFmpeg reads this header, but not the samples, as big-endian
+            self._decoder = av.CodecContext.create(self._decoder.name.replace("le", "be"), "r")
+            self._decoder.sample_rate, self._decoder.layout = self._track.rate, self._track.layout
+        self._has_holes = False
+        cover = av.stream.Disposition.attached_pic
+        pictures = [one for one in container.streams.video if cover not in one.disposition]
+        self._is_alone = not pictures and len(container.streams.audio) == 1
+        self.promised_seconds = promised_seconds(container, self._track, content)
+
+    def stretches(self) -> Iterator[tuple[int, np.ndarray]]:
+        """Yield a sample rate and an array of (channels, samples), with zeros where it pauses."""
+        waiting = av.AudioFifo()
+        is_timed, restarts = self._format not in _UNTIMED, self._format in ("mpegts", "mpeg")
+        origin = (self._container.start_time or 0) / av.time_base
+        played = paused = rate = 0
+        for frame in self._frames():
+            rate, time, frame.pts = frame.rate, frame.time, None
+            if not _LOWEST_RATE <= rate <= _HIGHEST_RATE:
+                raise AacError(f"its sample rate, {rate} Hz, is unsupported.")
+            gap = time - origin - played if is_timed and time is not None else 0
+            if gap < -1 or (gap > _RESTART_SECONDS and restarts if played else self._is_alone):
+                origin += gap
+            elif gap > _JITTER_SECONDS:
+                if self._has_holes:
+                    raise AacError(f"damaged: {gap:.1f} s are lost at {played:.1f} s.")
+                played, paused = played + gap, paused + gap
+                if paused > MAX_GAP_SECONDS:
+                    raise AacError("damaged, or unsupported: it has over an hour of gaps.")
+                yield from _emptied(waiting)
+                for left in range(round(gap * rate), 0, -STRETCH):
+                    yield rate, np.zeros((1, min(left, STRETCH)), np.float32)
+            played += frame.samples / rate
+            try:
+                waiting.write(frame)
+            except ValueError:  # recordings that were joined can differ in rate or channels
+                yield from _emptied(waiting)
+                waiting = av.AudioFifo()
+                waiting.write(frame)
+            while waiting.samples >= STRETCH:
+                yield _as_array(waiting.read(STRETCH))
+        yield from _emptied(waiting)
+        if not played:
+            raise AacError("not an audio file, or one with no audio samples.")
+        # A codec's lead-in and padding are counted in samples, so they last longer at low rates.
+        promised = self.promised_seconds
+        if self._has_holes and not self._is_alone:
+            promised = promised or (self._container.duration or 0) / av.time_base
+        if played < promised - max(0.25, 4096 / rate):
+            raise AacError(
+                f"cut off or damaged: only {played:.1f} s of {promised:.1f} s can be read."
+            )
+
+    def _frames(self) -> Iterator[Any]:
+        """Decode the track. A few bad packets are let go, as players do."""
+        is_plain = self._format in _PLAIN and "pcm" in self._decoder.name
+        packets = self._plain_packets() if is_plain else self._packets()
+        # Each join between MP3s can leave stray bytes, so there only a cluster is damage.
+        forgiven = 0.2 if self._format in ("mp3", "aac") else 0.0
+        decode, bad_packets = self._decoder.decode, 0.0
+        for packet in packets:
+            try:
+                yield from decode(packet)
+                if bad_packets > 0:
+                    bad_packets -= forgiven
+            except av.InvalidDataError:
+                bad_packets += 1
+                if bad_packets > _MOST_BAD_PACKETS:
+                    raise
+                if self._format == "mp3" and (frame := _MP3_FRAME.search(bytes(packet), 1)):
+                    with suppress(av.InvalidDataError):  # stray bytes take the next frame with them
+                        yield from decode(av.Packet(frame[0]))
+
+    def _packets(self) -> Iterator[Any]:
+        """The track's packets, less any inside tags."""
+        tags = mp3_tags(self._content) if self._format == "mp3" else []
+        # These readers pass over damage to the next good block, leaving a gap like a pause's.
+        # Bytes that no packet accounts for tell the two apart.
+        skips_damage = self._format == "matroska,webm" or (self._format == "asf" and self._is_alone)
+        used, unused = 0, None
+        for packet in self._container.demux():
+            place = packet.pos or 0
+            if skips_damage:
+                if unused is None or place - used > unused:
+                    self._has_holes |= unused is not None and place - used > unused + _HOLE_BYTES
+                    unused = place - used
+                used += packet.size
+            while tags and place >= tags[-1].stop:
+                tags.pop()
+            if packet.stream is self._track and not (tags and place in tags[-1]):
+                yield packet
+
+    def _plain_packets(self) -> Iterator[Any]:
+        """All the samples, even where a recorder died before it could write their true length."""
+        end, last = end_of_samples(self._content), None
+        size = 24 * 1024 * self._track.channels  # whole samples, whatever their width
+        for packet in self._container.demux(self._track):
+            if packet.size and packet.pos < end:
+                if last is not None:
+                    yield last
+                elif not self._decoder.name.startswith("pcm"):
+                    size = packet.size
+                last = packet
+        if last is not None:
+            stated_end = last.pos + last.size
+            if stated_end > end or is_more_sound(self._content[stated_end:end]):
+                for start in range(last.pos, end, size):
+                    yield av.Packet(bytes(self._content[start : min(start + size, end)]))
+            else:
+                yield last
+        yield None
+
+
+def _emptied(waiting: Any) -> list[tuple[int, np.ndarray]]:
+    return [_as_array(waiting.read())] if waiting.samples else []
+
+
+def _as_array(frame: Any) -> tuple[int, np.ndarray]:
+    samples = frame.to_ndarray()
+    return frame.rate, samples if frame.format.is_planar else samples.reshape(frame.samples, -1).T
