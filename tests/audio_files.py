@@ -35,7 +35,7 @@ def write_timed(path, tracks, *, codec="aac", rate=48_000, picture=0, default=No
         if picture:
             video = container.add_stream("mpeg4", rate=5, width=32, height=32)
         streams = [
-            container.add_stream(codec, rate=rate, layout="mono", bit_rate=rate) for _ in tracks
+            container.add_stream(codec, rate=rate, layout="mono", bit_rate=48_000) for _ in tracks
         ]
         for number, stream in enumerate(streams):
             stream.disposition = av.stream.Disposition.default.value * (number == default)

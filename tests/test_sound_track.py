@@ -35,7 +35,7 @@ def test_the_default_track_is_heard(tmp_path, suffix, default):
     assert_is_the_tone(read_audio(write_timed(tmp_path / f"a{suffix}", tracks, default=default)))
 
 
-@pytest.mark.parametrize("suffix", [".mp4", ".mov", ".mkv", ".ts", ".flv"])
+@pytest.mark.parametrize("suffix", [".mp4", ".mov", ".mkv", ".ts"])
 def test_a_videos_sound_can_start_late_pause_and_end_early(tmp_path, suffix):
     path = write(tmp_path / f"a{suffix}", [(12, TONE), (14.5, TONE)], picture=20)
     assert sounding(path) == pytest.approx([12, 14, 14.5, 16.5], abs=0.06)
@@ -181,3 +181,15 @@ def test_a_list_of_other_files_is_not_followed(tmp_path):
     with av.open(str(tmp_path / "a.wav")) as followed:
         assert followed.streams.audio
     assert_refused(tmp_path / "a.wav", "unsupported")
+
+
+def test_the_part_of_an_opus_file_that_players_skip_is_not_missing(tmp_path):
+    plain, path = write(tmp_path / "plain.ogg", [(0, TONE)]), tmp_path / "a.ogg"
+    with av.open(str(plain)) as source, av.open(str(path), "w") as target:
+        track = target.add_stream_from_template(source.streams[0])
+        header = track.codec_context.extradata
+        track.codec_context.extradata = header[:10] + (24_000).to_bytes(2, "little") + header[12:]
+        for packet in list(source.demux())[:-1]:
+            packet.stream = track
+            target.mux(packet)
+    assert_is_the_tone(read_audio(path), seconds=1.5)

@@ -9,6 +9,8 @@ import av
 from aac_helpers.audio.file_layout import mp3_tags
 from aac_helpers.errors import AacError
 
+UNSUPPORTED_CODEC = "its sound is coded in an unsupported way. Convert it to WAV or FLAC."
+
 # How the formats that we read begin. Anything else that fails to open is not called damaged.
 _SIGNATURE = re.compile(
     rb"(RIF[FX]|RF64|BW64)....(WAVE|AVI )|riff\x2e\x91|FORM....AIF|caff|\.snd|fLaC|OggS|wvpk|FLV"
@@ -36,7 +38,7 @@ def why_unreadable(content: memoryview, error: Exception) -> str:
     if not _SIGNATURE.match(content):
         return "not an audio file, or one in an unsupported format."
     if isinstance(error, av.error.PatchWelcomeError | av.error.DecoderNotFoundError):
-        return "its sound is coded in an unsupported way. Convert it to WAV or FLAC."
+        return UNSUPPORTED_CODEC
     return f"cut off or damaged ({getattr(error, 'strerror', None) or type(error).__name__})."
 
 
@@ -58,9 +60,8 @@ def promised_seconds(container: Any, track: Any, content: memoryview) -> float:
         return seconds if stated or promised_bytes > 1.02 * len(content) else 0.0
     if name == "ogg":  # counted from the broadcast's start, and with Opus's unplayed lead-in
         return seconds - max(start, 0) - float(track.codec_context.delay) / 48_000
-    return seconds + (
-        max(0.0, track.start_time * track.time_base - start) if track.start_time else 0
-    )
+    late = float((track.start_time or 0) * track.time_base - start)
+    return seconds + max(late, 0.0)
 
 
 def check_whole(content: memoryview) -> None:
@@ -72,7 +73,7 @@ def check_whole(content: memoryview) -> None:
             unknown = 0x7FFF_0000 << 8 * (len(field[1]) - 4)
             if len(content) + 64 < stated < unknown:  # some miscount by the length of a header
                 raise AacError(f"cut off: it has {len(content):,} of about {stated:,} bytes.")
-    if content[:4] == b"OggS":
+    if bytes(content[:4]) == b"OggS":
         _check_ogg_pages(content)
 
 

@@ -4,7 +4,8 @@ import re
 from itertools import pairwise
 from mmap import mmap
 
-_MP3_TAG = re.compile(rb"ID3[\2-\4]\0.([\0-\x7f]{4})|APETAGEX.{4}(.{4}).{7}\xa0", re.DOTALL)
+_ID3_TAG = re.compile(rb"ID3[\2-\4]\0.([\0-\x7f]{4})", re.DOTALL)
+_APE_TAG = re.compile(rb"APETAGEX.{4}(.{4}).{7}\xa0", re.DOTALL)
 _TAG_OR_W64_CHUNK = re.compile(rb"\0?(ID3|TAG|APETAGEX)|\0{0,7}.{4}(\xf3\xac|\x2f\x91|\x2d\x39)")
 _CHUNK = re.compile(rb"\0?[ -~]{4}(.{4})", re.DOTALL)
 _STRAY_BYTES = 1024
@@ -30,14 +31,12 @@ def joined_files(content: mmap) -> list[tuple[int, int]]:
 
 def mp3_tags(content: memoryview) -> list[range]:
     """Where an MP3's tags are, last first. A picture in one would be decoded as noise."""
-    tags: list[range] = []
-    while tag := _MP3_TAG.search(content, tags[-1].stop if tags else 0):
-        if tag[1]:
-            size = 10 + sum(byte << 7 * place for place, byte in enumerate(tag[1][::-1]))
-        else:
-            size = 32 + int.from_bytes(tag[2], "little")
-        tags.append(range(tag.start(), tag.start() + size))
-    return tags[::-1]
+    sizes = {
+        tag.start(): 32 + int.from_bytes(tag[1], "little") for tag in _APE_TAG.finditer(content)
+    }
+    for tag in _ID3_TAG.finditer(content):  # whose size has seven bits to a byte
+        sizes[tag.start()] = 10 + sum(byte << 7 * n for n, byte in enumerate(tag[1][::-1]))
+    return [range(start, start + sizes[start]) for start in sorted(sizes, reverse=True)]
 
 
 def end_of_samples(content: memoryview) -> int:

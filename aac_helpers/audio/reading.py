@@ -2,7 +2,8 @@
 
 import mmap
 import os
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
+from contextlib import closing
 from itertools import groupby
 from pathlib import Path
 
@@ -74,21 +75,27 @@ def stream_audio(
 ) -> Iterator[Floats]:
     """Like `read_audio`, but yield the samples a few seconds at a time."""
     path = as_path(path)
-    check_file(path)
-    seconds = 0.0
     try:
-        for rate, run in groupby(_stretches(path, max_seconds), lambda one: one[0]):
-            for block in resample_blocks(mix_down(one[1] for one in run), rate, sample_rate):
-                seconds += len(block) / sample_rate
-                _check_length(seconds, max_seconds)
-                yield block
-    except AacError as error:
-        raise AacError(f"{path}: {error}") from None
+        check_file(path)
+        yield from _mono_blocks(path, sample_rate, max_seconds)
     except OSError as error:
         raise AacError(f"{path}: cannot be read ({error.strerror}).") from None
 
 
-def _stretches(path: Path, max_seconds: float) -> Iterator[tuple[int, np.ndarray]]:
+def _mono_blocks(path: Path, sample_rate: int, max_seconds: float) -> Iterator[Floats]:
+    seconds = 0.0
+    try:
+        with closing(_stretches(path, max_seconds)) as stretches:  # or Windows keeps the file
+            for rate, run in groupby(stretches, lambda one: one[0]):
+                for block in resample_blocks(mix_down(one[1] for one in run), rate, sample_rate):
+                    seconds += len(block) / sample_rate
+                    _check_length(seconds, max_seconds)
+                    yield block
+    except AacError as error:
+        raise AacError(f"{path}: {error}") from None
+
+
+def _stretches(path: Path, max_seconds: float) -> Generator[tuple[int, np.ndarray]]:
     with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content:
         for start, end in joined_files(content):
             with memoryview(content)[start:end] as part:
@@ -100,7 +107,7 @@ def _play(
     address: str, options: dict[str, str], content: memoryview, max_seconds: float
 ) -> Iterator[tuple[int, np.ndarray]]:
     check_whole(content)
-    known = "wav" if content[8:12] == b"WAVE" else None  # guessing takes as long as decoding
+    known = "wav" if bytes(content[8:12]) == b"WAVE" else None  # guessing takes as long as decoding
     try:
         with av.open(
             address, format=known, container_options=options, metadata_errors="ignore"

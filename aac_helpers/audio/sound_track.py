@@ -9,7 +9,7 @@ import av
 import numpy as np
 
 from aac_helpers.audio.channels import STRETCH
-from aac_helpers.audio.damage import promised_seconds
+from aac_helpers.audio.damage import UNSUPPORTED_CODEC, promised_seconds
 from aac_helpers.audio.file_layout import end_of_samples, is_more_sound, mp3_tags
 from aac_helpers.errors import AacError
 
@@ -37,10 +37,12 @@ class SoundTrack:
         self._container, self._content, self._format = container, content, container.format.name
         self._decoder = self._track.codec_context
         if self._decoder is None:
-            raise AacError("its sound is coded in an unsupported way. Convert it to WAV or FLAC.")
+            raise AacError(UNSUPPORTED_CODEC)
         if self._decoder.name.startswith("pcm_s64"):  # NumPy's default, with no agreed full scale
             raise AacError("64-bit integer samples are unsupported. Save it as int16 or float32.")
-        if content[:4] == b"RIFX":  # FFmpeg reads this header, but not the samples, as big-endian
+        if (
+            bytes(content[:4]) == b"RIFX"
+        ):  # FFmpeg reads this header, but not the samples, as big-endian
             self._decoder = av.CodecContext.create(self._decoder.name.replace("le", "be"), "r")
             self._decoder.sample_rate, self._decoder.layout = self._track.rate, self._track.layout
         self._has_holes = False
@@ -52,15 +54,17 @@ class SoundTrack:
     def stretches(self) -> Iterator[tuple[int, np.ndarray]]:
         """Yield a sample rate and an array of (channels, samples), with zeros where it pauses."""
         waiting = av.AudioFifo()
-        is_timed, restarts = self._format not in _UNTIMED, self._format in ("mpegts", "mpeg")
+        is_timed = self._format not in _UNTIMED
+        longest_pause = _RESTART_SECONDS if self._format in ("mpegts", "mpeg") else np.inf
         origin = (self._container.start_time or 0) / av.time_base
-        played = paused = rate = 0
+        played, paused, rate = 0.0, 0.0, 0
         for frame in self._frames():
             rate, time, frame.pts = frame.rate, frame.time, None
             if not _LOWEST_RATE <= rate <= _HIGHEST_RATE:
                 raise AacError(f"its sample rate, {rate} Hz, is unsupported.")
             gap = time - origin - played if is_timed and time is not None else 0
-            if gap < -1 or (gap > _RESTART_SECONDS and restarts if played else self._is_alone):
+            # Sound with no picture starts at once. Later, a clock can be reset at a join.
+            if (gap < -1 or gap > longest_pause) if played else self._is_alone:
                 origin += gap
             elif gap > _JITTER_SECONDS:
                 if self._has_holes:
@@ -81,12 +85,15 @@ class SoundTrack:
             while waiting.samples >= STRETCH:
                 yield _as_array(waiting.read(STRETCH))
         yield from _emptied(waiting)
+        self._check_ending(played, rate)
+
+    def _check_ending(self, played: float, rate: int) -> None:
         if not played:
             raise AacError("not an audio file, or one with no audio samples.")
-        # A codec's lead-in and padding are counted in samples, so they last longer at low rates.
         promised = self.promised_seconds
         if self._has_holes and not self._is_alone:
             promised = promised or (self._container.duration or 0) / av.time_base
+        # A codec's lead-in and padding are counted in samples, so they last longer at low rates.
         if played < promised - max(0.25, 4096 / rate):
             raise AacError(
                 f"cut off or damaged: only {played:.1f} s of {promised:.1f} s can be read."

@@ -27,7 +27,8 @@ def find_audio(paths: Iterable[Path]) -> tuple[dict[Path, str], list[AacError], 
     The name is the path within its folder, as Clotho's CSVs have it, unless two would be the same.
     """
     names: dict[Path, str] = {}
-    errors, skipped = [], []
+    errors: list[AacError] = []
+    skipped: list[Path] = []
     for path in map(as_path, paths):
         if not os.path.isdir(path):  # noqa: PTH112
             names.setdefault(path, path.name)
