@@ -54,7 +54,7 @@ _OPEN_OPTIONS = {
     "format_whitelist": ",".join(_FORMATS),
     "protocol_whitelist": "subfile,file",
     # Few, large WAV packets, and only one searched for a hidden codec: seven times faster.
-    "max_size": "49152",
+    "max_size": "24576",
     "max_probe_packets": "1",
 }
 _PADDING_SECONDS = 0.25  # a codec can add this much
@@ -107,7 +107,7 @@ def _play(
     address: str, options: dict[str, str], content: memoryview, max_seconds: float
 ) -> Iterator[tuple[int, np.ndarray]]:
     check_whole(content)
-    known = "wav" if bytes(content[8:12]) == b"WAVE" else None  # guessing takes as long as decoding
+    known = "wav" if bytes(content[8:12]) == b"WAVE" else None  # quicker than a guess
     try:
         with av.open(
             address, format=known, container_options=options, metadata_errors="ignore"

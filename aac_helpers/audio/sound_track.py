@@ -101,12 +101,10 @@ class SoundTrack:
 
     def _frames(self) -> Iterator[Any]:
         """Decode the track. A few bad packets are let go, as players do."""
-        is_plain = self._format in _PLAIN and "pcm" in self._decoder.name
-        packets = self._plain_packets() if is_plain else self._packets()
         # Each join between MP3s can leave stray bytes, so there only a cluster is damage.
         forgiven = 0.2 if self._format in ("mp3", "aac") else 0.0
         decode, bad_packets = self._decoder.decode, 0.0
-        for packet in packets:
+        for packet in self._packets():
             try:
                 yield from decode(packet)
                 if bad_packets > 0:
@@ -120,22 +118,32 @@ class SoundTrack:
                         yield from decode(av.Packet(frame[0]))
 
     def _packets(self) -> Iterator[Any]:
-        """The track's packets, less any inside tags."""
-        tags = mp3_tags(self._content) if self._format == "mp3" else []
-        # These readers pass over damage to the next good block, leaving a gap like a pause's.
-        # Bytes that no packet accounts for tell the two apart.
-        skips_damage = self._format == "matroska,webm" or (self._format == "asf" and self._is_alone)
+        if self._format in _PLAIN and "pcm" in self._decoder.name:
+            return self._plain_packets()
+        if self._format == "mp3":
+            return self._packets_outside(mp3_tags(self._content))
+        if self._format == "matroska,webm" or (self._format == "asf" and self._is_alone):
+            return self._packets_noting_holes()
+        return iter(self._container.demux(self._track))
+
+    def _packets_outside(self, tags: list[range]) -> Iterator[Any]:
+        for packet in self._container.demux(self._track):
+            place = packet.pos or 0
+            while tags and place >= tags[-1].stop:
+                tags.pop()
+            if not (tags and place in tags[-1]):
+                yield packet
+
+    def _packets_noting_holes(self) -> Iterator[Any]:
+        """Damage that is passed over leaves a gap, as a pause does, but also bytes in no packet."""
         used, unused = 0, None
         for packet in self._container.demux():
             place = packet.pos or 0
-            if skips_damage:
-                if unused is None or place - used > unused:
-                    self._has_holes |= unused is not None and place - used > unused + _HOLE_BYTES
-                    unused = place - used
-                used += packet.size
-            while tags and place >= tags[-1].stop:
-                tags.pop()
-            if packet.stream is self._track and not (tags and place in tags[-1]):
+            if unused is None or place - used > unused:
+                self._has_holes |= unused is not None and place - used > unused + _HOLE_BYTES
+                unused = place - used
+            used += packet.size
+            if packet.stream is self._track:
                 yield packet
 
     def _plain_packets(self) -> Iterator[Any]:
