@@ -193,3 +193,10 @@ def test_the_part_of_an_opus_file_that_players_skip_is_not_missing(tmp_path):
             packet.stream = track
             target.mux(packet)
     assert_is_the_tone(read_audio(path), seconds=1.5)
+
+
+def test_a_frame_that_is_rescued_from_stray_bytes_is_the_same_every_time(tmp_path):
+    path = write_audio(tmp_path / "a.mp3", NOISE, options={"write_xing": "0"})
+    content = path.read_bytes()
+    path.write_bytes(content[:9000] + b"junk" * 200 + content[9500:])
+    assert len({read_audio(path).tobytes() for _ in range(10)}) == 1

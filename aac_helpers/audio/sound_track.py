@@ -115,7 +115,7 @@ class SoundTrack:
                     raise
                 if self._format == "mp3" and (frame := _MP3_FRAME.search(bytes(packet), 1)):
                     with suppress(av.InvalidDataError):  # stray bytes take the next frame with them
-                        yield from decode(av.Packet(frame[0]))
+                        yield from decode(_packet_of(frame[0]))
 
     def _packets(self) -> Iterator[Any]:
         if self._format in _PLAIN and "pcm" in self._decoder.name:
@@ -161,10 +161,16 @@ class SoundTrack:
             stated_end = last.pos + last.size
             if stated_end > end or is_more_sound(self._content[stated_end:end]):
                 for start in range(last.pos, end, size):
-                    yield av.Packet(bytes(self._content[start : min(start + size, end)]))
+                    yield _packet_of(bytes(self._content[start : min(start + size, end)]))
             else:
                 yield last
         yield None
+
+
+def _packet_of(data: bytes) -> Any:
+    packet = av.Packet(len(data))  # `av.Packet(data)` lacks the padding that decoders read into
+    packet.update(data)
+    return packet
 
 
 def _emptied(waiting: Any) -> list[tuple[int, np.ndarray]]:
