@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 
 import aac_helpers as aac
-from aac_helpers.audio.windows import is_silent, windows
+from aac_helpers.audio.levels import is_silent
+from aac_helpers.audio.windows import windows
 from tests.audio_files import tone, write_audio
 
 NOISES = np.random.default_rng(0).normal(0, 0.3 / 2**0.5, (3, 88_200)).astype("f")

@@ -5,7 +5,9 @@ import pytest
 
 import aac_helpers as aac
 from aac_helpers import AacError, synthesise
+from aac_helpers.cli import main
 from aac_helpers.ready.hearing import Blank
+from tests.audio_files import write_audio
 from tests.tiny_models import TINY
 
 RATE = aac.SAMPLE_RATE
@@ -75,7 +77,13 @@ def test_a_scrap_is_called_too_short(describer, style):
         assert "too short" in heard.caption.lower() and not heard.events
 
 
-def test_what_cannot_apply_to_a_model_is_refused():
+def test_a_subtitle_starts_and_ends_with_its_sound(describer):
+    late = np.pad(synthesise("siren", 4)[RATE : 3 * RATE], (round(4.9 * RATE), RATE))
+    start, _, end = aac.webvtt([describer.describe(late)]).splitlines()[-2].split()
+    assert (float(start[-6:]), float(end[-6:])) == pytest.approx((4.9, 6.9), abs=0.02)
+
+
+def test_what_cannot_apply_to_a_model_is_refused(tmp_path, capsys):
     captions = [["a bell rings"], ["rain falls"]]
     vocabulary = aac.Vocabulary.from_captions(one for (one,) in captions)
     model = aac.Captioner(TINY, vocabulary, aac.DocumentFrequencies.of(captions))
@@ -83,3 +91,8 @@ def test_what_cannot_apply_to_a_model_is_refused():
         aac.Describer("builtin", model)
     with pytest.raises(AacError, match="one style"):
         aac.Describer(None, model).describe(synthesise("bell"), style="brief")
+    folder = aac.save_captioner(model, tmp_path / "model")
+    command = ["caption", str(write_audio(tmp_path / "a.wav", synthesise("bell"))), "--model"]
+    for option in (["--style", "detailed"], ["--tagger", "builtin"]):
+        assert main([*command, str(folder), *option]) == 1
+        assert "Leave" in capsys.readouterr().err

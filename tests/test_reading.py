@@ -3,7 +3,8 @@ import pytest
 
 from aac_helpers import AacError, read_audio, to_mono
 from aac_helpers.audio import reading
-from aac_helpers.audio.windows import is_silent, windows
+from aac_helpers.audio.levels import is_silent
+from aac_helpers.audio.windows import windows
 from tests.audio_files import tone, write_audio
 
 

@@ -1,4 +1,4 @@
-"""Telling a recording's sound from its padding and its background, by level alone."""
+"""Telling a recording's sound from silence, padding and background, by level alone."""
 
 from dataclasses import dataclass
 
@@ -6,11 +6,20 @@ import numpy as np
 
 from aac_helpers.arrays import Floats, Ints
 
+SILENCE_DBFS = -70.0
+
 _PADDING_SHARE = 1e-3  # of the largest swing: 60 dB below it
 _SHORTEST_PADDING_SECONDS = 0.1
 _FRAME_SECONDS = 0.1
 _MARGIN_FRAMES = 5  # of background, which are kept on each side of a sound
 _FAINT, _STEADY = 10 ** (-30 / 20), 10 ** (10 / 20)
+
+
+def is_silent(audio: Floats, sample_rate: int) -> bool:
+    """Whether even the loudest fiftieth of a second is below `SILENCE_DBFS`."""
+    frame = min(len(audio), sample_rate // 50)
+    frames = audio[: len(audio) // frame * frame].reshape(-1, frame)
+    return bool(frames.var(axis=1).max() < 10 ** (SILENCE_DBFS / 10))
 
 
 def without_padding(audio: Floats, sample_rate: int) -> slice:

@@ -21,6 +21,7 @@ from aac_helpers.audio.sound_track import SoundTrack
 from aac_helpers.errors import AacError
 from aac_helpers.storage import as_path, check_file
 
+READER_VERSION = 2  # in the keys of caches: raise it when any file is read differently
 MAX_SECONDS = 3600  # for a whole file in memory; `stream_audio` has no limit
 
 # FFmpeg's name for each format that we read, and its usual suffixes. Playlists are left out: they

@@ -1,4 +1,4 @@
-"""Cutting a stream of audio into windows, and telling whether one is silent."""
+"""Cutting a stream of audio into windows."""
 
 from collections.abc import Iterable, Iterator
 
@@ -8,8 +8,6 @@ from numpy.typing import ArrayLike
 from aac_helpers.arrays import Floats
 from aac_helpers.audio.channels import MAX_CHANNELS
 from aac_helpers.errors import AacError
-
-SILENCE_DBFS = -70.0
 
 
 def windows(blocks: Iterable[Floats], length: int, slack: int) -> Iterator[Floats]:
@@ -44,10 +42,3 @@ def checked_chunks(chunks: Iterable[ArrayLike]) -> Iterator[Floats]:
             if layout != (first := first or layout):
                 raise AacError("Every chunk must have the type and channels of the first.")
             yield chunk
-
-
-def is_silent(audio: Floats, sample_rate: int) -> bool:
-    """Whether even the loudest fiftieth of a second is below `SILENCE_DBFS`."""
-    frame = min(len(audio), sample_rate // 50)
-    frames = audio[: len(audio) // frame * frame].reshape(-1, frame)
-    return bool(frames.var(axis=1).max() < 10 ** (SILENCE_DBFS / 10))

@@ -17,11 +17,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("paths", nargs="+", type=Path, metavar="PATH", help="files or folders")
     parser.add_argument(
         "--tagger",
-        help="mn04, mn10, panns, builtin, a .pt or .pth checkpoint, or a folder with an ONNX export "
+        help="mn04, mn10, panns, builtin, a .pt or .pth checkpoint, or an ONNX export's folder "
         "(default: a model's own, or AAC_TAGGER, or mn04)",
     )
     parser.add_argument("--model", metavar="DIR", help="a saved model (default: the ready one)")
-    parser.add_argument("--style", choices=["detailed", "brief"], default="detailed")
+    parser.add_argument("--style", choices=["detailed", "brief"], help="default: detailed")
     parser.add_argument("--json", action="store_true", help="print one JSON object per file")
     parser.add_argument(
         "--output",
@@ -69,10 +69,13 @@ def run(options: argparse.Namespace) -> int:
     if window is None:
         window = SUBTITLE_SECONDS if subtitles else WINDOW_SECONDS
     describer = Describer(options.tagger, options.model)
+    if options.style and not describer.styles:
+        raise AacError("This model writes in one style, its own. Leave --style out.")
     if describer.tagger and describer.tagger.caveat:
         tell(f"Note: {describer.tagger.caveat}")
     captions = {}
-    results = describer.describe_files(list(names), style=options.style, window_seconds=window)
+    style = options.style or "detailed"
+    results = describer.describe_files(list(names), style=style, window_seconds=window)
     try:
         for path, result in zip(names, results, strict=True):
             if isinstance(result, AacError):

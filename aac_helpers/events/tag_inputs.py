@@ -9,6 +9,7 @@ import xxhash
 
 from aac_helpers.arrays import Floats
 from aac_helpers.audio.feature_cache import content_hash
+from aac_helpers.audio.reading import READER_VERSION
 from aac_helpers.corpora.corpus import Clip
 from aac_helpers.disk_arrays import cached_arrays
 from aac_helpers.errors import AacError
@@ -94,5 +95,5 @@ def tag_clips(clips: Sequence[Clip], tagger: Tagger) -> Sequence[Floats]:
         rate = tagger.heard_rate
         return tag_rows(tagger.tag(clip.audio(sample_rate=rate), sample_rate=rate))
 
-    folder = cache_folder("tags", f"{RECIPE_VERSION}-{tagger.fingerprint}")
+    folder = cache_folder("tags", f"{RECIPE_VERSION}-{READER_VERSION}-{tagger.fingerprint}")
     return cached_arrays(compute, clips, key, folder, "Tagging")

@@ -40,6 +40,7 @@ class Description:
     """A caption, the events behind it (likeliest first), and the seconds that it covers.
 
     A recording of several windows (by default, one of over 35 s) also has a segment for each.
+    `padding` is the seconds of digital silence at the start and at the end, which subtitles skip.
     """
 
     caption: str
@@ -47,6 +48,7 @@ class Description:
     start: float
     end: float
     segments: tuple["Description", ...] = ()
+    padding: tuple[float, float] = (0.0, 0.0)
 
 
 class Describer:
@@ -175,7 +177,8 @@ class Describer:
                 caption, events = window.heard.caption(style), window.heard.events
             else:
                 caption, events = window.heard, {}
-            return Description(f"{caption.capitalize()}.", events, window.start, window.end)
+            sentence = f"{caption.capitalize()}."
+            return Description(sentence, events, window.start, window.end, padding=window.padding)
 
         described = [[describe(window) for window in plan] for plan in plans]
         return [replace(whole, segments=tuple(segments)) for whole, *segments in described]
@@ -186,7 +189,7 @@ class Describer:
         done = 0
         for samples in cut:
             audio = resample(to_mono(samples), rate, self._rate)
-            blank, level = measure(audio, self._rate)
+            blank, level, padding = measure(audio, self._rate)
             heard: Tags | str | Blank
             if blank:
                 heard = blank
@@ -197,7 +200,7 @@ class Describer:
             else:
                 with self._keras_in_use:
                     heard = self.captioner.caption(audio, sample_rate=self._rate, decoding=decoding)
-            yield Window(done / rate, (done + len(samples)) / rate, heard, level)
+            yield Window(done / rate, (done + len(samples)) / rate, heard, level, padding)
             done += len(samples)
 
     def _check(self, style: str, window_seconds: float) -> None:

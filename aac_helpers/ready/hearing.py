@@ -7,8 +7,7 @@ from enum import Enum
 import numpy as np
 
 from aac_helpers.arrays import Floats
-from aac_helpers.audio.levels import Level, foreground, without_padding
-from aac_helpers.audio.windows import is_silent
+from aac_helpers.audio.levels import Level, foreground, is_silent, without_padding
 from aac_helpers.events.tagger import Tagger, Tags
 
 SHORTEST_SECONDS = 0.25
@@ -31,12 +30,16 @@ class Blank(Enum):
 
 @dataclass(frozen=True)
 class Window:
-    """All that is kept of some audio: its tags, a log-Mel model's caption, or a `Blank`."""
+    """All that is kept of some audio: its tags, a log-Mel model's caption, or a `Blank`.
+
+    `padding` is the seconds of digital silence at its start and at its end.
+    """
 
     start: float
     end: float
     heard: Tags | str | Blank
     level: Level = field(default_factory=Level)
+    padding: tuple[float, float] = (0.0, 0.0)
 
     def beside(self, loudest_of_recording: float) -> "Window":
         """The window as it is heard in its recording. A tagger turns each one up by itself."""
@@ -44,13 +47,14 @@ class Window:
         return replace(self, heard=Blank.BACKGROUND) if faint else self
 
 
-def measure(audio: Floats, sample_rate: int) -> tuple[Blank | None, Level]:
-    """Why some audio cannot be described, if it cannot, and its level."""
+def measure(audio: Floats, sample_rate: int) -> tuple[Blank | None, Level, tuple[float, float]]:
+    """Why some audio cannot be described, if it cannot, and a window's `level` and `padding`."""
     if not len(audio) or is_silent(audio, sample_rate):
-        return Blank.SILENCE, Level()
-    sound = audio[without_padding(audio, sample_rate)]
-    too_short = len(sound) < SHORTEST_SECONDS * sample_rate
-    return Blank.TOO_SHORT if too_short else None, Level.of(sound, sample_rate)
+        return Blank.SILENCE, Level(), (0.0, 0.0)
+    sound = without_padding(audio, sample_rate)
+    too_short = sound.stop - sound.start < SHORTEST_SECONDS * sample_rate
+    padding = sound.start / sample_rate, (len(audio) - sound.stop) / sample_rate
+    return Blank.TOO_SHORT if too_short else None, Level.of(audio[sound], sample_rate), padding
 
 
 def tag_foreground(tagger: Tagger, audio: Floats, sample_rate: int, level: Level) -> Tags:

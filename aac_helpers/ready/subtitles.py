@@ -16,7 +16,7 @@ def webvtt(descriptions: Iterable["Description"]) -> str:
     cues = [cue for one in descriptions for cue in one.segments or [one]]
     return HEADER + "".join(
         # In a cue, "<" starts a tag, and a blank line or "-->" ends the text.
-        f"\n{timestamp(cue.start)} --> {timestamp(cue.end)}\n"
+        f"\n{timestamp(cue.start + cue.padding[0])} --> {timestamp(cue.end - cue.padding[1])}\n"
         f"{escape(' '.join(cue.caption.split()), quote=False)}\n"
         for cue in cues
     )
