@@ -22,8 +22,20 @@ if TYPE_CHECKING:
     from aac_helpers.captioning.decoding import Decoding
 
 # Spelling does not settle "h", "u", "one" or "eu", so those are left to the model.
-_NOT_AFTER = {"a": "[ai]|e(?!u)|o(?!n[ec])", "an": "[b-df-gj-np-tv-z].."}
-_ENDING = re.compile(r"(?<=...)(?:ing|ed|es|s|e)$")
+_NOT_AFTER = {"a": re.compile("[ai]|e(?!u)|o(?!n[ec])"), "an": re.compile("[b-df-gj-np-tv-z]..")}
+# One syllable that ends in a vowel and a consonant. Here a silent "e" makes another word.
+_SHORT = r"^((?:qu|[^aeiou])*[aeiouy][^aeiouwxy])"
+# From a word's regular forms to one spelling, in this order.
+_TO_ROOT = [
+    (re.compile(pattern), replacement)
+    for pattern, replacement in [
+        (r"(..[^su])s$", r"\1"),  # taps, but not hiss
+        (rf"{_SHORT}(?:ing|ed|e)$", r"\1E"),  # tape, taped and taping keep theirs
+        (r"([aeiouy].*)(?:ing|(?<!e)ed)$|(?<=..[^e])e$", r"\1"),  # tapping, rustle
+        (r"([^aeiou])\1$", r"\1"),  # tapp
+        (r"(?<=.[^aeiou])i$", "y"),  # cries, cried
+    ]
+]
 
 
 class WordRules:
@@ -34,12 +46,12 @@ class WordRules:
         self.dangling = np.array([token in DANGLING_WORDS for token in vocabulary.tokens])
         self.misfits = {
             vocabulary.ids[article]: [
-                n for n, one in enumerate(vocabulary.tokens) if re.match(start, one)
+                n for n, one in enumerate(vocabulary.tokens) if start.match(one)
             ]
             for article, start in _NOT_AFTER.items()
             if article in vocabulary.ids
         }
-        self.forms = _content_word_forms(vocabulary.tokens)
+        self.forms = None if decoding.repeat_content else _content_word_forms(vocabulary.tokens)
 
     def forbid(self, next_word: Floats, tokens: Ints) -> None:
         """Set those words to minus infinity in (captions, words), given the tokens so far."""
@@ -52,7 +64,7 @@ class WordRules:
             next_word[self.dangling[tokens[:, -1]], EOS] = -np.inf
             for article, misfits in self.misfits.items():
                 next_word[np.ix_(tokens[:, -1] == article, misfits)] = -np.inf
-        if not decoding.repeat_content:
+        if self.forms is not None:
             used = self.forms[tokens].reshape(len(tokens), -1)
             np.put_along_axis(next_word, used, -np.inf, axis=-1)
         if decoding.no_repeat:
@@ -75,9 +87,15 @@ def _content_word_forms(tokens: tuple[str, ...]) -> Ints:
     families: dict[str, list[int]] = {}
     for number, token in enumerate(tokens):
         if token not in FUNCTION_WORDS:
-            root = re.sub(r"(.)\1$", r"\1", _ENDING.sub("", token))
-            families.setdefault(root, []).append(number)
+            families.setdefault(_root(token), []).append(number)
     forms = np.full((len(tokens), max(map(len, families.values()))), PAD)
     for family in families.values():
         forms[family, : len(family)] = family
     return forms
+
+
+def _root(word: str) -> str:
+    """Porter's rules for inflections alone. `stem` also merges "animal" with "animated"."""
+    for pattern, replacement in _TO_ROOT:
+        word = pattern.sub(replacement, word)
+    return word

@@ -1,0 +1,24 @@
+import numpy as np
+import pytest
+
+from aac_helpers import Vocabulary
+from aac_helpers.captioning.decoding import Decoding
+from aac_helpers.captioning.word_rules import WordRules
+
+FAMILIES = [
+    *("tap taps tapped tapping", "tape tapes taped taping", "car cars", "care cares"),
+    *("scrap scrapping", "scrape scraping", "fill filled", "file filing", "bass", "base"),
+    *("cry cries cried crying", "speed speeds speeding", "use uses used using", "rev revs revving"),
+    *("rustle rustles rustling", "hiss hisses hissing", "ring rings ringing", "animal", "animated"),
+]
+VOCABULARY = Vocabulary.from_captions(FAMILIES)
+
+
+@pytest.mark.parametrize("family", FAMILIES)
+def test_a_used_word_forbids_its_own_forms_and_no_others(family):
+    rules = WordRules(VOCABULARY, Decoding(repeat_content=False))
+    for word in family.split():
+        next_word = np.zeros((1, len(VOCABULARY)), np.float32)
+        rules.forbid(next_word, np.array([VOCABULARY.encode(word)[:-1]]))
+        forbidden = {VOCABULARY.tokens[n] for n in np.flatnonzero(np.isinf(next_word[0]))}
+        assert forbidden - {"<pad>", "<sos>", "<unk>"} == set(family.split())
