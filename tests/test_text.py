@@ -8,13 +8,15 @@ from hypothesis import strategies as st
 
 from aac_helpers import AacError, Vocabulary, sentence_vectors, token_vectors, train_word2vec, words
 from aac_helpers.text import sbert
+from aac_helpers.text.vocabulary import plain
 
 
 @given(st.lists(st.text(max_size=30), min_size=1, max_size=5))
 def test_encoding_and_decoding_gives_back_the_words(captions):
     vocabulary = Vocabulary.from_captions(captions)
     for caption, row in zip(captions, vocabulary.encode_all(captions), strict=True):
-        assert vocabulary.decode(row) == " ".join(words(caption))
+        assert vocabulary.decode(row) == plain(caption)
+        assert plain(caption).replace(" ", "") == "".join(words(caption))
 
 
 def test_one_string_is_not_taken_for_a_list_of_captions():

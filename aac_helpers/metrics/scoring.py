@@ -11,6 +11,7 @@ from aac_helpers.arrays import Floats
 from aac_helpers.errors import AacError, check_choice
 from aac_helpers.metrics.bleu import bleu_counts, bleu_formula
 from aac_helpers.metrics.cider import CiderD, DocumentFrequencies
+from aac_helpers.metrics.language import check_english
 from aac_helpers.metrics.meteor import meteor_counts, meteor_formula
 from aac_helpers.metrics.spice import spice_details
 from aac_helpers.metrics.tally import Tally
@@ -106,6 +107,7 @@ class _Clips:
         if name in _BLEU:
             return Tally(self._bleu_counts, partial(bleu_formula, _BLEU.index(name) + 1))
         if name == "meteor":
+            check_english(self.text[1])
             return Tally(meteor_counts(*self.tokens), meteor_formula)
         return Tally.of_scores(getattr(self, f"_{name}")())
 

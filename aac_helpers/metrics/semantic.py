@@ -12,6 +12,7 @@ import numpy as np
 from aac_helpers.arrays import Floats
 from aac_helpers.errors import AacError, check_texts
 from aac_helpers.metrics.fluency import fault_probabilities, learnt_arrays
+from aac_helpers.metrics.language import check_english
 from aac_helpers.text.sbert import sentence_vectors
 from aac_helpers.text.vocabulary import plain, words
 
@@ -38,6 +39,7 @@ def semantic_scores(candidates: Sequence[str], references: Sequence[Sequence[str
 def semantic_parts(candidates: Sequence[str], references: Sequence[Sequence[str]]) -> SemanticParts:
     """The two things that `semantic_scores` is made of."""
     _check(candidates, references)
+    check_english(references)
     texts = [plain(one) for one in candidates]
     wanted = [[plain(one) for one in some if words(one)] for some in references]
     # All captions of sound are somewhat alike. Without the average one, what differs stands out.

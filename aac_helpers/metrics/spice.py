@@ -23,6 +23,7 @@ from aac_helpers.downloads import (
 )
 from aac_helpers.errors import AacError
 from aac_helpers.metrics.java import LOCALE_OPTIONS, SPICE_VERSIONS, complaint, find_java
+from aac_helpers.metrics.language import check_english
 from aac_helpers.metrics.tokens import tokenised
 from aac_helpers.storage import atomic, cache_folder
 
@@ -61,6 +62,7 @@ def spice_details(
 ) -> list[SpiceClip]:
     """Run SPICE on one candidate per clip. The first call downloads its parser (385 MB)."""
     written, wanted = tokenised(candidates, references)
+    check_english(references)
     java = find_java(SPICE_VERSIONS)  # first, since without it the download would be wasted
     _check_not_offline()
     class_path = os.pathsep.join(map(str, [JAR, *parser_jars()]))  # JAR names its other libraries

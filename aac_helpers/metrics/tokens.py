@@ -1,10 +1,12 @@
 """The tokens that published scores are computed on, without the Java tokenizer."""
 
 import re
-import unicodedata
 from collections.abc import Mapping, Sequence
 
+import regex
+
 from aac_helpers.errors import AacError, check_texts
+from aac_helpers.text.scripts import MARKS, prepared
 
 _QUOTES = str.maketrans({"\u2018": "'", "\u2019": "'"})
 # The COCO scorers mean to drop brackets, but miss them once lower-cased. Scores include them.
@@ -22,6 +24,14 @@ _TOKEN = re.compile(
     """,
     re.VERBOSE,
 )
+_TOKEN_IN_ANY_SCRIPT = regex.compile(
+    _TOKEN.pattern.replace(r"\w", rf"[\p{{L}}\p{{N}}_{MARKS}]"), regex.VERBOSE | regex.VERSION1
+)
+# Other languages' stops, commas, quotes and brackets.
+_PUNCTUATION = regex.compile(
+    r"[[\p{Terminal_Punctuation}\p{Quotation_Mark}\p{Ps}\p{Pe}¿¡・\u0f0b]--\p{ASCII}]", regex.V1
+)
+_JOINERS = "\u200c\u200d"
 
 
 def scoring_tokens(caption: str) -> list[str]:
@@ -30,13 +40,18 @@ def scoring_tokens(caption: str) -> list[str]:
     >>> scoring_tokens("A man's high-pitched whistle.")
     ['a', 'man', "'s", 'high-pitched', 'whistle']
     """
-    if not caption.isprintable():  # newlines, control codes, zero-width spaces
-        caption = "".join(one if one.isprintable() else " " for one in caption.replace("\xad", ""))
-    text = _TWO_WORDS.sub(r"\1 ", unicodedata.normalize("NFC", caption).lower())
+    text = prepared(caption)
+    if not text.isprintable():  # newlines, control codes, zero-width spaces
+        text = "".join(one if one.isprintable() or one in _JOINERS else " " for one in text)
+    text = _TWO_WORDS.sub(r"\1 ", text)
     if text.replace(" ", "").isalpha():  # most of what models write, and thrice as fast
         return text.split()
     text = _CLITIC.sub(r" \1", text.translate(_QUOTES))
-    return [_BRACKETS.get(token, token) for token in _TOKEN.findall(text)]
+    if text.isascii():
+        tokens = _TOKEN.findall(text)
+    else:
+        tokens = _TOKEN_IN_ANY_SCRIPT.findall(_PUNCTUATION.sub(" ", text))
+    return [_BRACKETS.get(token, token) for token in tokens]
 
 
 def tokenised(

@@ -1,15 +1,16 @@
 """From a caption to words, from words to numbers, and back."""
 
 import re
-import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import takewhile
 
 import numpy as np
+import regex
 
 from aac_helpers.arrays import Ints
 from aac_helpers.errors import AacError, check_texts
+from aac_helpers.text.scripts import MARKS, joined, prepared
 
 SPECIAL_TOKENS = ("<pad>", "<sos>", "<eos>", "<unk>")
 PAD, SOS, EOS, UNK = range(4)
@@ -22,22 +23,25 @@ DANGLING_WORDS = frozenset(
 # Words that carry grammar rather than content, so that a good caption may repeat them.
 FUNCTION_WORDS = DANGLING_WORDS | {"by", "in", "on", "it", "up", "off", "out", "some", "another"}
 
-_APOSTROPHE = re.compile("['\u2019]")
 _WORD = re.compile(r"[^\W_]+")
+_WORD_IN_ANY_SCRIPT = regex.compile(rf"[\p{{L}}\p{{N}}][\p{{L}}\p{{N}}{MARKS}]*")
 
 
 def words(caption: str) -> list[str]:
     """Lower-case a caption, strip its punctuation, and split it.
 
+    In scripts without spaces, such as Chinese and Thai, each character counts as a word.
+
     >>> words("A man's high-pitched whistle.")
     ['a', 'mans', 'high', 'pitched', 'whistle']
     """
-    return _WORD.findall(_APOSTROPHE.sub("", unicodedata.normalize("NFC", caption).lower()))
+    text = prepared(caption).replace("'", "").replace("\u2019", "")
+    return _WORD.findall(text) if text.isascii() else _WORD_IN_ANY_SCRIPT.findall(text)
 
 
 def plain(caption: str) -> str:
-    """The caption as a model would write it: its `words`, with spaces between."""
-    return " ".join(words(caption))
+    """The caption as a model would write it: its `words`, and no punctuation."""
+    return joined(words(caption))
 
 
 class Vocabulary:
@@ -81,4 +85,4 @@ class Vocabulary:
     def decode(self, ids: Iterable[int]) -> str:
         """The words up to the first `<eos>`, without `<sos>` and padding."""
         spoken = takewhile(lambda number: number != EOS, ids)
-        return " ".join(self.tokens[number] for number in spoken if number not in (PAD, SOS))
+        return joined(self.tokens[number] for number in spoken if number not in (PAD, SOS))
