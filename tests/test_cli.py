@@ -60,3 +60,19 @@ def test_a_bad_profile_is_one_line_and_no_traceback(capsys):
         capsys.readouterr().err
         == "aac: Unknown profile 'huge'. Choose one of: builtin, laptop, full.\n"
     )
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "score c.csv r.csv --floor a.csv --floor b.csv",
+        "score c.csv r.csv --metrics bleu_1 --metr=cider_d",
+        "caption a.wav --model one --model two",
+        "train --corpus c --out o --preset attention --preset events",
+        "evaluate m --split test --split validation",
+    ],
+)
+def test_a_second_value_never_replaces_the_first(command, capsys):
+    with pytest.raises(SystemExit, match="2"):
+        main(command.split())
+    assert "given more than once" in capsys.readouterr().err

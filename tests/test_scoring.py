@@ -197,3 +197,25 @@ def test_the_commands_full_report(command):
     lines = [line.split() for line in command(options)[1].splitlines()]
     assert lines[0] == ["score", "intervals", "floor", "ceiling", "versus", "paired_test"]
     assert ["spice", *["missing"] * 6] in lines
+
+
+def test_the_command_compares_with_each_rival(command, tmp_path):
+    (tmp_path / "rain.csv").write_text("file_name,caption\n0,rain\n1,rain\n2,rain\n")
+    alone = {
+        name: json.loads(command(f"--metrics rouge_l --json --versus {name}")[1])
+        for name in ("rain.csv", "c.csv")
+    }
+    options = "--metrics rouge_l --versus rain.csv --versus c.csv"
+    assert json.loads(command(f"{options} --json")[1])["rivals"] == {
+        name: {key: one[key] for key in ("versus", "paired_test")} for name, one in alone.items()
+    }
+    assert alone["rain.csv"]["versus"] != alone["c.csv"]["versus"]
+    titles = [line for line in command(options)[1].splitlines() if line.startswith("Against")]
+    assert titles == ["Against rain.csv", "Against c.csv"]
+
+
+def test_the_command_expands_a_tilde_that_the_shell_left(command, tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    monkeypatch.setenv("USERPROFILE", str(tmp_path))
+    options = "--metrics cider_d --floor={0}r.csv --frequencies={0}r.csv --versus={0}c.csv"
+    assert command(options.format("~/")) == command(options.format(""))

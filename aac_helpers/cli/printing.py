@@ -3,6 +3,8 @@
 import sys
 from typing import Any
 
+_JOINERS = "\u200c\u200d"  # Persian and Indian words are spelt with them
+
 
 def tell(message: str) -> None:
     """Print what is not a result, so that it stays out of pipes."""
@@ -11,7 +13,9 @@ def tell(message: str) -> None:
 
 def printable(text: str) -> str:
     """Escape what a file's name could do to a terminal: new lines, control codes, bad bytes."""
-    return "".join(one if one.isprintable() else ascii(one)[1:-1] for one in text)
+    return "".join(
+        one if one.isprintable() or one in _JOINERS else ascii(one)[1:-1] for one in text
+    )
 
 
 def text_table(rows: dict[str, dict[str, Any]]) -> str:

@@ -3,7 +3,6 @@
 import argparse
 import json
 from dataclasses import asdict
-from pathlib import Path
 from typing import Any
 
 from aac_helpers.cli.printing import metric_names, printable, tell, text_table
@@ -11,8 +10,8 @@ from aac_helpers.cli.printing import metric_names, printable, tell, text_table
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("candidates", type=Path, metavar="CANDIDATES.csv", help="file_name,caption_predicted")
-    add("references", type=Path, metavar="REFERENCES.csv", help="file_name,caption_1,...")
+    add("candidates", metavar="CANDIDATES.csv", help="file_name,caption_predicted")
+    add("references", metavar="REFERENCES.csv", help="file_name,caption_1,... or file_name,caption")
     add(
         "--metrics",
         metavar="A,B",
@@ -24,7 +23,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--intervals", action="store_true", help="add 95%% bootstrap intervals")
     add("--floor", metavar="TRAIN.csv", help="add the best constant caption of these references")
     add("--ceiling", action="store_true", help="add the references scored against each other")
-    add("--versus", metavar="OTHER.csv", help="add a paired test against other candidates")
+    add(
+        "--versus",
+        action="append",
+        default=[],
+        metavar="OTHER.csv",
+        help="add a paired test against other candidates; repeat it for each rival",
+    )
     add("--frequencies", metavar="TRAIN.csv", help="take CIDEr-D's word rarity from this file")
 
 
@@ -45,7 +50,7 @@ def _measure(options: argparse.Namespace) -> dict[str, Any]:
     clips = read_references(options.references)
     references = list(clips.values())
     candidates = read_candidates(options.candidates, clips)
-    rival = options.versus and read_candidates(options.versus, clips)
+    rivals = {path: read_candidates(path, clips) for path in options.versus}
     training = options.floor and list(read_references(options.floor).values())
     settings: dict[str, Any] = {}
     if options.frequencies:
@@ -67,11 +72,15 @@ def _measure(options: argparse.Namespace) -> dict[str, Any]:
         report["floor"] = unmeasured | score([constant] * len(clips), references, **settings).corpus
     if options.ceiling:
         report["ceiling"] = unmeasured | ceiling_scores(references, **settings).corpus
-    if rival:
+    compared = {}
+    for path, rival in rivals.items():
         other = score(rival, references, **settings)
-        report["versus"] = unmeasured | other.corpus
-        tests = paired_test(scores, other)
-        report["paired_test"] = unmeasured | {name: asdict(one) for name, one in tests.items()}
+        tests = {name: asdict(one) for name, one in paired_test(scores, other).items()}
+        compared[path] = {"versus": unmeasured | other.corpus, "paired_test": unmeasured | tests}
+    if len(compared) == 1:
+        report |= compared[options.versus[0]]
+    elif compared:
+        report["rivals"] = compared
     if options.per_clip:
         report["per_clip"] = {
             clip: unmeasured | {name: float(values[n]) for name, values in scores.per_clip.items()}
@@ -87,9 +96,13 @@ def _as_text(report: dict[str, Any]) -> str:
     columns = {"score": report}
     extras = ("intervals", "floor", "ceiling", "versus", "paired_test")
     columns |= {title: report[title] for title in extras if title in report}
-    parts = [
-        text_table({name: {t: column[name] for t, column in columns.items()} for name in names})
-    ]
+
+    def table(columns: dict[str, Any]) -> str:
+        return text_table({name: {t: one[name] for t, one in columns.items()} for name in names})
+
+    parts = [table(columns)]
+    for path, rival in report.get("rivals", {}).items():
+        parts.append(f"Against {printable(path)}\n{table(rival)}")
     if "floor_caption" in report:
         parts.append(f'The floor always says "{printable(report["floor_caption"])}"')
     if "per_clip" in report:
