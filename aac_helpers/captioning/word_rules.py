@@ -8,6 +8,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from aac_helpers.arrays import Floats, Ints
+from aac_helpers.text.scripts import is_unspaced
 from aac_helpers.text.vocabulary import (
     DANGLING_WORDS,
     EOS,
@@ -44,6 +45,10 @@ class WordRules:
     ) -> None:
         self.decoding, self.pads_on_the_left = decoding, pads_on_the_left
         self.dangling = np.array([token in DANGLING_WORDS for token in vocabulary.tokens])
+        # What may not follow each word: itself, unless it is a character, which words do double.
+        self.echo = np.array(
+            [PAD if is_unspaced(one) else n for n, one in enumerate(vocabulary.tokens)]
+        )
         self.misfits = {
             vocabulary.ids[article]: [
                 n for n, one in enumerate(vocabulary.tokens) if start.match(one)
@@ -68,7 +73,7 @@ class WordRules:
             used = self.forms[tokens].reshape(len(tokens), -1)
             np.put_along_axis(next_word, used, -np.inf, axis=-1)
         if decoding.no_repeat:
-            np.put_along_axis(next_word, tokens[..., -1:], -np.inf, axis=-1)
+            np.put_along_axis(next_word, self.echo[tokens[..., -1:]], -np.inf, axis=-1)
         if 0 < decoding.no_repeat <= written:
             runs = sliding_window_view(tokens, decoding.no_repeat, axis=-1)
             same_start = (runs[..., :-1] == runs[..., -1:, 1:]).all(axis=-1)
@@ -83,10 +88,10 @@ class WordRules:
 
 @lru_cache(maxsize=4)
 def _content_word_forms(tokens: tuple[str, ...]) -> Ints:
-    """Each word's forms ("revs", "revving"), padded. A function word has none."""
+    """Each word's forms ("revs", "revving"), padded. Function words and characters have none."""
     families: dict[str, list[int]] = {}
     for number, token in enumerate(tokens):
-        if token not in FUNCTION_WORDS:
+        if token not in FUNCTION_WORDS and not is_unspaced(token):
             families.setdefault(_root(token), []).append(number)
     forms = np.full((len(tokens), max(map(len, families.values()))), PAD)
     for family in families.values():

@@ -16,7 +16,7 @@ _UNSPACED = regex.compile(
     r"(?=\p{L})[\p{Han}\p{scx=Hiragana}\p{scx=Katakana}\p{Line_Break=Complex_Context}]"
     r"(?:[\u17d2\u1039]\p{L}|[\p{M}ะาำະາຳ])*"  # stacked consonants, marks, vowels that follow
 )
-_STRAY_JOINERS = regex.compile(rf"(?<![{MARKS}\p{{Arabic}}])[\u200c\u200d]+")
+_STRAY_JOINERS = regex.compile(rf"(?<![{MARKS}\p{{Arabic}}])[\u200c\u200d]+|\ufe0f")  # as in emoji
 _TURKISH = regex.compile(r"[\u0131ğĞ]|\wİ")
 
 
@@ -35,6 +35,11 @@ def prepared(text: str) -> str:
     return _UNSPACED.sub(r" \g<0> ", text)
 
 
+def is_unspaced(word: str) -> bool:
+    """Whether a word is one character of a script that has no spaces."""
+    return not word.isascii() and bool(_UNSPACED.fullmatch(word))
+
+
 def joined(words: Iterable[str]) -> str:
     """Write words with spaces between them, unless their script has none.
 
@@ -44,5 +49,5 @@ def joined(words: Iterable[str]) -> str:
     listed = list(words)
     if (text := " ".join(listed)).isascii():
         return text
-    runs = groupby(listed, key=lambda word: bool(_UNSPACED.fullmatch(word)))
+    runs = groupby(listed, key=is_unspaced)
     return " ".join(("" if unspaced else " ").join(run) for unspaced, run in runs)
