@@ -228,3 +228,7 @@ def test_a_tilde_is_the_home_folder(save, tmp_path, monkeypatch):
     monkeypatch.setenv("USERPROFILE", str(tmp_path))
     save("file_name,caption_1,caption_predicted\na.wav,Dog,Cat\n")
     assert read_candidates("~/table.csv", read_references("~/table.csv")) == ["Cat"]
+
+
+def test_a_terminals_colours_are_no_words(save):
+    assert read_candidates(save(f"{HEADER}a.wav,\x1b[1;32mrain\x1b[0m\n"), ["a.wav"]) == ["rain"]

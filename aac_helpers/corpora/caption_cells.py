@@ -25,6 +25,7 @@ _ERROR_OR_FORMULA = re.compile(
     """,
     re.VERBOSE,
 )
+_TERMINAL_COLOUR = re.compile(r"\x1b\[[\d;]*m")
 _LOST_LETTERS = re.compile(r"\ufffd|^[\s.,]*\?\?[\s.,?]*$")
 # What people, R and pandas write for nothing, and what a formula makes of an empty cell.
 _PLACEHOLDERS = {"n/a", "n.a.", "na", "<na>", "nan", "null", "none", "\\n", "0"}
@@ -53,7 +54,7 @@ def mention_unread(path: Path, rows: Sequence[Row], read: Collection[str]) -> No
 
 def caption_in(path: Path, row: Row, column: str) -> str:
     """A cell's text on one line, unless it is something that no one wrote as a caption."""
-    line, cell = row[0], " ".join(row[1][column].split())
+    line, cell = row[0], " ".join(_TERMINAL_COLOUR.sub("", row[1][column]).split())
     if _ERROR_OR_FORMULA.match(cell):
         problem = (
             f"{cell[:40]!r} is a spreadsheet's error or formula. Put the caption's text there."

@@ -49,14 +49,14 @@ def _is_western(data: bytes) -> bool:
     # Part of it is UTF-8, or whole words are beyond ASCII, as in Greek, Russian or Chinese.
     if not data.decode(errors="ignore").isascii() or re.search("[à-ÿ]{3}", text):
         return False
-    ours = _letters(data, "cp1252")
+    beyond_ascii = data.translate(None, delete=bytes(range(128)))
+    ours = _letters(beyond_ascii, "cp1252")
     if not any(ours <= set(alphabet) for alphabet in _WESTERN):
         return False
-    rivals = ((_letters(data, page), one) for page in _OTHERS for one in _OTHERS[page])
+    rivals = ((_letters(beyond_ascii, page), one) for page in _OTHERS for one in _OTHERS[page])
     ambiguous = any(theirs != ours and theirs <= set(alphabet) for theirs, alphabet in rivals)
     return not ambiguous or bool(_WESTERN_SPELLING.search(text))
 
 
 def _letters(data: bytes, code_page: str) -> set[str]:
-    beyond_ascii = data.translate(None, delete=bytes(range(128)))
-    return set(beyond_ascii.decode(code_page, "replace").lower()) - _PUNCTUATION
+    return set(data.decode(code_page, "replace").lower()) - _PUNCTUATION
