@@ -27,8 +27,8 @@ _GPU_INSTALL = "Run: make install GPU=1 (docs/install.md has the steps without m
 _PCI = Path("/sys/bus/pci/devices")
 _ILLEGAL_INSTRUCTION = (-4, 0xC000001D)  # as Unix and Windows report it
 _LIBRARIES = (
-    "av charset_normalizer gensim ipywidgets librosa matplotlib onnxruntime py7zr "
-    "pycocoevalcap.spice simplemma soundfile soxr xxhash"
+    "av charset_normalizer gensim ipywidgets librosa matplotlib onnx onnxruntime py7zr "
+    "pycocoevalcap.spice regex simplemma soundfile soxr xxhash"
 )
 _MARK = "finding: "  # libraries print too
 

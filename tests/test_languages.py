@@ -1,7 +1,11 @@
+from dataclasses import replace
+
 import pytest
 
+import aac_helpers as aac
 from aac_helpers import QUICK_METRICS, AacError, Vocabulary, score, scoring_tokens, words
 from aac_helpers.metrics.semantic import semantic_scores
+from tests.tiny_models import TINY
 
 SPACED = [
     "कुत्ता ज़ोर से भौंकता है",
@@ -82,3 +86,13 @@ def test_terse_or_misspelt_english_is_english(caption):
     from aac_helpers.metrics.language import check_english
 
     assert check_english([[caption]]) is None
+
+
+def test_a_long_caption_without_spaces_is_written_whole_and_with_no_latin_stop():
+    caption = "".join(map(chr, range(0x4E00, 0x4E00 + 36)))  # 36 different characters
+    clips = [
+        replace(one, captions=(caption,)) for one in aac.synthesised_scenes(train_scenes=2).train
+    ]
+    recipe = aac.Recipe(epochs=150, learning_rate=0.02, augment=False)
+    model = aac.train(aac.Corpus("one caption", lambda _: clips), preset=TINY, recipe=recipe)
+    assert aac.Describer(None, model).describe(clips[0].audio()).caption == caption

@@ -17,6 +17,7 @@ from aac_helpers.captioning.decoding import Candidate, Decoding, generate
 from aac_helpers.captioning.graphs import encoder_graph, step_graph
 from aac_helpers.captioning.inputs import features_of
 from aac_helpers.captioning.network import Architecture, CaptionNetwork
+from aac_helpers.corpora.caption_cells import MAX_CAPTION_WORDS
 from aac_helpers.corpora.corpus import Clip
 from aac_helpers.disk_arrays import DiskArrays
 from aac_helpers.errors import AacError
@@ -25,6 +26,7 @@ from aac_helpers.events.loading import TaggerChoice, load_tagger
 from aac_helpers.events.tag_inputs import TagSettings, rows_to_tags, tag_rows
 from aac_helpers.events.tagger import Tagger, Tags
 from aac_helpers.metrics.cider import DocumentFrequencies
+from aac_helpers.text.scripts import is_unspaced
 from aac_helpers.text.vocabulary import SOS, Vocabulary
 
 _CANDIDATES_PER_BATCH = 1024
@@ -120,11 +122,17 @@ class Captioner:
         self._tagger = tagger
         return tagger
 
+    @property
+    def default_decoding(self) -> Decoding:
+        """`Decoding()`, with room for longer captions in a script whose words are characters."""
+        by_character = any(map(is_unspaced, self.vocabulary.tokens))
+        return Decoding(max_words=MAX_CAPTION_WORDS) if by_character else Decoding()
+
     def caption_inputs(
         self, inputs: Sequence[Floats], decoding: Decoding | None = None
     ) -> list[str]:
         """Caption features that are already computed: one (steps, values) array per clip."""
-        decoding = decoding or Decoding()
+        decoding = decoding or self.default_decoding
         return [
             some[agreement(some, self.frequencies).argmax() if decoding.consensus else 0].caption
             for some in self.candidates(inputs, decoding)

@@ -104,7 +104,7 @@ class MobileNet:
         return self._unused[f"{convolution}.0.weight"].shape
 
     def _serialised(self, *outputs: str) -> bytes:
-        shapes = {"spectrogram": [1, 1, "bands", "frames"], "shares": ["stretches", "columns"]}
+        shapes: dict[str, Any] = {"spectrogram": [1, 1, None, None], "shares": [None, None]}
         graph = helper.make_graph(
             self._nodes,
             "EfficientAT",

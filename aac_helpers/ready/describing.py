@@ -24,6 +24,7 @@ from aac_helpers.events.tagger import COMMON_RATE, Tagger, Tags
 from aac_helpers.progress import map_in_threads, progress_bar
 from aac_helpers.ready.hearing import Blank, Window, as_one_window, measure, tag_foreground
 from aac_helpers.ready.writer import DECODING, CaptionWriter, PlainWriter, is_ready
+from aac_helpers.text.scripts import is_unspaced
 
 WINDOW_SECONDS, SLACK_SECONDS = 30, 5
 SUBTITLE_SECONDS = 10
@@ -177,7 +178,7 @@ class Describer:
                 caption, events = window.heard.caption(style), window.heard.events
             else:
                 caption, events = window.heard, {}
-            sentence = f"{caption.capitalize()}."
+            sentence = caption.capitalize() + ("" if is_unspaced(caption[-1:]) else ".")
             return Description(sentence, events, window.start, window.end, padding=window.padding)
 
         described = [[describe(window) for window in plan] for plan in plans]
