@@ -12,10 +12,10 @@ from aac_helpers.arrays import Floats
 from aac_helpers.audio.features import DEFAULT_SETTINGS, LogMelSettings, log_mel
 from aac_helpers.audio.reading import read_audio
 from aac_helpers.disk_arrays import cached_arrays
-from aac_helpers.storage import cache_folder, check_file
+from aac_helpers.storage import as_path, cache_folder, check_file
 
 # Part of every key: raise it when a change to reading or to `log_mel` alters the values.
-RECIPE_VERSION = 1
+RECIPE_VERSION = 2
 
 
 def log_mel_files(
@@ -32,7 +32,7 @@ def log_mel_files(
     def compute(path: Path) -> Floats:
         return log_mel(read_audio(path, sample_rate=settings.sample_rate), settings)
 
-    return cached_arrays(compute, [Path(path) for path in paths], content_hash, folder, "Log-Mels")
+    return cached_arrays(compute, list(map(as_path, paths)), content_hash, folder, "Log-Mels")
 
 
 def content_hash(path: Path) -> str:
