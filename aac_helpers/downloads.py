@@ -2,34 +2,31 @@
 
 import os
 import shlex
-import time
-from collections.abc import Iterable, Sequence
-from contextlib import nullcontext
+import shutil
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from functools import cache, partial
-from http import HTTPStatus
+from functools import cache
 from pathlib import Path
-from threading import Thread
-from urllib.parse import urlsplit
+from urllib.parse import unquote, urldefrag
 
 import pooch
-import requests
-import urllib3
 
-from aac_helpers.disk import check_space, sole_writer
+from aac_helpers import transfer
+from aac_helpers.disk import nearest_existing, size, sole_writer
 from aac_helpers.errors import AacError
-from aac_helpers.progress import map_in_threads, progress_bar
-from aac_helpers.storage import cache_folder
+from aac_helpers.progress import map_in_threads
+from aac_helpers.storage import as_path, cache_folder, cache_roots
+from aac_helpers.unpacking import BadArchiveError, unpack
 
-RETRIES = 2  # in a row that bring nothing new
-PAUSE_SECONDS = 2.0
-PROBE_SECONDS = 4.0
 BUNDLE_CREDITS = "AAC-CREDITS.txt"  # a mirror that has this was made for use with no network
 
 
 @dataclass(frozen=True)
 class Source:
-    """Where a public file is published, and its checksum as `algorithm:digest`."""
+    """Where a public file is published, and its checksum as `algorithm:digest`.
+
+    A `url` with a fragment is that of a zip archive, and the fragment is the file's path in it.
+    """
 
     checksum: str
     url: str
@@ -37,7 +34,7 @@ class Source:
     def matches(self, path: Path) -> bool:
         """Whether `path` is a whole, unchanged copy."""
         algorithm, digest = self.checksum.split(":")
-        readable = path.is_file() and os.access(path, os.R_OK)
+        readable = os.access(path, os.R_OK) and path.is_file()
         return readable and pooch.file_hash(str(path), algorithm) == digest
 
 
@@ -58,32 +55,40 @@ def in_mirror(name: str) -> Path | None:
     """The file or folder `name` in `AAC_MIRROR`, if it is there."""
     if not (mirror := os.environ.get("AAC_MIRROR")):
         return None
-    folder = Path(mirror).expanduser()
+    folder = as_path(mirror)
     if not folder.is_dir():
         raise AacError(f"AAC_MIRROR is {mirror}, which is not a folder. Correct it or unset it.")
     return folder / name if (folder / name).exists() else None
 
 
 def cache_paths(name: str) -> tuple[Path, Path]:
-    """Where the cache keeps a public file, and where it keeps an unfinished download of it."""
-    whole = cache_folder("downloads") / name
-    return whole, whole.with_name(f"{whole.name}.part")
+    """Where a public file is downloaded to, and where it is kept while unfinished."""
+    *folders, file = name.split("/")
+    whole = cache_folder("downloads", *folders) / file
+    return whole, whole.with_name(f"{file}.part")
+
+
+def copies(name: str) -> list[Path]:
+    """The mirror's and the cache's copies of a public file, whole or not."""
+    cached = [root / "downloads" / name for root in cache_roots()]
+    if os.access(nearest_existing(cached[0].parent), os.W_OK):
+        del cached[1:]  # the user's own cache stands in only for one that cannot be written
+    return [place for place in [in_mirror(name), *cached] if place and os.access(place, os.R_OK)]
 
 
 def absent(names: Iterable[str]) -> list[str]:
     """Those of `names` that are in neither the mirror nor the cache."""
-    return [name for name in names if not (in_mirror(name) or cache_paths(name)[0].exists())]
+    return [name for name in names if not copies(name)]
 
 
 def verified_copy(name: str) -> Path | None:
     """The mirror's or the cache's copy of a public file, if its checksum is right."""
     if name not in sources():
         raise AacError(f"{name!r} is not one of the course's public files.")
-    copies = filter(None, [in_mirror(name), cache_paths(name)[0]])
-    return next(filter(sources()[name].matches, copies), None)
+    return next(filter(sources()[name].matches, copies(name)), None)
 
 
-def fetch(name: str, *, show_progress: bool = True) -> Path:
+def fetch(name: str) -> Path:
     """Return the path of a verified copy of a public file, downloading it if need be.
 
     A download that was cut off, in this run or an earlier one, goes on from where it stopped.
@@ -91,97 +96,70 @@ def fetch(name: str, *, show_progress: bool = True) -> Path:
     if copy := verified_copy(name):
         return copy
     source, (whole, part) = sources()[name], cache_paths(name)
-    with sole_writer(whole):
-        if source.matches(whole):  # another process got it while we waited
-            return whole
-        whole.parent.mkdir(parents=True, exist_ok=True)
-        if source.matches(part):
-            return part.replace(whole)
-        # What an earlier run left may be damaged, which earns one more go from the start.
-        for _ in range(1 + part.exists()):
-            if cause := _download(source.url, part, show_progress):
-                break
-            if source.matches(part):
-                return part.replace(whole)
-            part.unlink()
-            cause = "its checksum is wrong"
-    damaged = f"the copy at {mirrored} is damaged, and it " if (mirrored := in_mirror(name)) else ""
-    again = "run this again to go on from where it stopped" if size(part) else "try again"
-    raise AacError(
-        f"{name}: {damaged}could not be downloaded from {source.url} ({cause}). "
-        f"Check the connection and {again}, or set AAC_MIRROR to a folder that holds it."
-    )
-
-
-def size(path: Path) -> int:
-    """A file's length in bytes, or 0 if it is not there."""
-    return path.stat().st_size if path.exists() else 0
-
-
-def _download(url: str, part: Path, show_progress: bool) -> str | None:
-    """Complete `part`, trying for as long as it grows. Return why that failed, or None."""
-    # The record, not the last size: a server that ignores Range may send one half for ever.
-    record, failures = size(part), 0
-    while True:
-        try:
-            _append_the_rest(url, part, show_progress)
-            return None
-        except (requests.RequestException, urllib3.exceptions.HTTPError) as error:
-            failures = 0 if size(part) > record else failures + 1
-            record = max(record, size(part))
-            if failures > RETRIES:
-                answer = getattr(error, "response", None)
-                return type(error).__name__ if answer is None else f"HTTP {answer.status_code}"
-            time.sleep(PAUSE_SECONDS * failures)
-
-
-def _append_the_rest(url: str, part: Path, show_progress: bool) -> None:
-    start = size(part)
-    # In a compressed answer, offsets would not be the file's.
-    headers = {"Accept-Encoding": "identity"} | ({"Range": f"bytes={start}-"} if start else {})
-    with requests.get(url, headers=headers, stream=True, timeout=30) as answer:
-        if start and answer.status_code == HTTPStatus.REQUESTED_RANGE_NOT_SATISFIABLE:
-            return  # there is no more, and the checksum will judge what we have
-        answer.raise_for_status()
-        kept = start if answer.status_code == HTTPStatus.PARTIAL_CONTENT else 0
-        total = kept + int(answer.headers.get("Content-Length", 0))
-        check_space(part.parent, total - start, f"Downloading {part.stem}")
-        with (
-            part.open("ab" if kept else "wb") as file,
-            progress_bar(None, part.stem, initial=kept, total=total, unit="B", unit_scale=True)
-            if show_progress
-            else nullcontext() as bar,
-        ):
-            # Unlike `iter_content`, `read1` loses none of the bytes that came just before a cut.
-            while chunk := answer.raw.read1(1 << 20, decode_content=True):
-                file.write(chunk)
-                file.flush()
-                if bar is not None:
-                    bar.update(len(chunk))
+    url, member = urldefrag(source.url)
+    if member:
+        scratch, part = cache_paths(f"{name.split('/')[0]}.zip")
+        _download(name, url, scratch, part, lambda: _keep_members(url, part, scratch))
+    else:
+        _download(name, url, whole, part, lambda: source.matches(part) and part.replace(whole))
+    return whole
 
 
 def fetch_all(names: Sequence[str]) -> list[Path]:
-    """`fetch` many small files, several at a time, under one progress bar."""
-    return map_in_threads(partial(fetch, show_progress=False), names, "Fetching", threads=8)
+    """`fetch` many files. They are downloaded one at a time, so that a refusal stops them all."""
+    found = map_in_threads(verified_copy, names, "Checking")
+    return [copy or fetch(name) for name, copy in zip(names, found, strict=True)]
+
+
+def host_troubles(names: Iterable[str]) -> dict[str, transfer.Trouble]:
+    """What is amiss, if anything, with the hosts of those of `names` that are not here."""
+    return transfer.probe(sources()[name].url for name in absent(names))
 
 
 def unreachable_hosts(names: Iterable[str]) -> list[str]:
-    """The hosts that are needed for `names` and do not answer within a few seconds."""
-    urls = {urlsplit(sources()[name].url).netloc: sources()[name].url for name in absent(names)}
-    answered = set()
+    """Each host that `names` need and that is worse than slow or busy, with what happened."""
+    return [f"{host} {one.text}" for host, one in host_troubles(names).items() if not one.passing]
 
-    def probe(host: str) -> None:
-        try:
-            if requests.head(urls[host], timeout=PROBE_SECONDS, allow_redirects=True).ok:
-                answered.add(host)
-        except requests.RequestException:
+
+def _download(name: str, url: str, target: Path, part: Path, keep: Callable[[], object]) -> None:
+    """Download `url` to `part`, until `keep` finds it right and puts `name` in the cache."""
+    with sole_writer(target):
+        # Another process may have got it while we waited, or been killed at the last moment.
+        if verified_copy(name) or (part.exists() and keep()):
             return
+        # What an earlier run left may be damaged, which earns one more go from the start.
+        for _ in range(1 + part.exists()):
+            if cause := transfer.download(url, part, target.name):
+                break
+            if keep():
+                return
+            part.unlink()
+            cause = "its checksum is wrong"
+    damaged = f"the copy at {mirrored} is damaged, and it " if (mirrored := in_mirror(name)) else ""
+    again = "Run this again to go on from where it stopped" if size(part) else "Try again"
+    raise AacError(
+        f"{name}: {damaged}could not be downloaded from {url} ({cause}). "
+        f"{again}, or set AAC_MIRROR to a folder that holds it."
+    )
 
-    # Daemon threads, because a name lookup on bad Wi-Fi ignores the request's timeout.
-    probes = [Thread(target=probe, args=(host,), daemon=True) for host in urls]
-    deadline = time.monotonic() + PROBE_SECONDS
-    for thread in probes:
-        thread.start()
-    for thread in probes:
-        thread.join(max(0.0, deadline - time.monotonic()))
-    return sorted(urls.keys() - answered)
+
+def _keep_members(url: str, part: Path, scratch: Path) -> bool:
+    """Move an archive's files to the cache if every one is right. It has no checksum of its own."""
+    members = {
+        name: unquote(urldefrag(source.url).fragment)
+        for name, source in sources().items()
+        if source.url.startswith(f"{url}#")
+    }
+    shutil.rmtree(scratch, ignore_errors=True)  # what a killed run had unpacked
+    try:
+        unpack(part, scratch, list(members.values()))
+        if not all(sources()[name].matches(scratch / one) for name, one in members.items()):
+            return False
+        for name, member in members.items():
+            shutil.move(scratch / member, cache_paths(name)[0])
+    except BadArchiveError:
+        return False
+    finally:
+        shutil.rmtree(scratch, ignore_errors=True)
+    part.unlink()
+    return True

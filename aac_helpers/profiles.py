@@ -7,17 +7,18 @@ from functools import cached_property
 from aac_helpers.corpora.clotho import clotho, clotho_captions
 from aac_helpers.corpora.corpus import Corpus
 from aac_helpers.corpora.scenes import esc10_scenes, synthesised_scenes
-from aac_helpers.downloads import names_under, unreachable_hosts
+from aac_helpers.downloads import host_troubles, names_under
 from aac_helpers.errors import check_choice
-from aac_helpers.events.loading import files_needed, load_tagger
+from aac_helpers.events.loading import DEFAULT, chosen_tagger, files_needed, load_tagger
 from aac_helpers.events.tagger import Tagger
 
 PROFILES = {
     "builtin": "sounds from our own synthesiser, mixed into scenes with generated captions",
     "laptop": "real recordings (the ESC-10 data set) mixed into scenes with generated captions, "
     "and captions written by people (the Clotho data set)",
-    "full": "Clotho's recordings and captions (7 GB; training needs a GPU)",
+    "full": "Clotho's recordings and captions (7 GB; the log-Mel presets need a GPU)",
 }
+DEFAULT_TAGGERS = {"laptop": DEFAULT, "full": "mn10"}
 _LAPTOP_FILES = ("esc10/0", "clotho/clotho_captions")
 _QUICK_TRAIN_SCENES = 240
 
@@ -52,8 +53,10 @@ class Profile:
 
     @cached_property
     def tagger(self) -> Tagger:
-        """The built-in tagger on `builtin`, and otherwise `AAC_TAGGER` or PANNs."""
-        return load_tagger("builtin" if self.name == "builtin" else None)
+        """The built-in one on `builtin`. Else `AAC_TAGGER`, the mirror's, or the profile's own."""
+        if self.name == "builtin":
+            return load_tagger("builtin")
+        return load_tagger(chosen_tagger(default=DEFAULT_TAGGERS[self.name]))
 
     @property
     def text_name(self) -> str:
@@ -77,7 +80,10 @@ def choose_profile(name: str | None = None, *, needs_tagger: bool = False) -> Pr
         why = "It was asked for by name." if name else "The AAC_PROFILE setting asks for it."
         return Profile(asked, why)
     files = names_under(*_LAPTOP_FILES) + (files_needed() if needs_tagger else [])
-    if hosts := unreachable_hosts(files):
-        why = f"The laptop profile needs files from {' and '.join(hosts)}, which did not answer."
-        return Profile("builtin", why)
+    troubles = host_troubles(files)
+    told = "; ".join(f"{host} {trouble.text}" for host, trouble in troubles.items())
+    if not all(trouble.passing for trouble in troubles.values()):
+        return Profile("builtin", f"The laptop profile needs downloads, but {told}.")
+    if troubles:
+        return Profile("laptop", f"Expect a wait for its downloads, since {told}.")
     return Profile("laptop", "Its files are here or can be downloaded.")

@@ -8,6 +8,7 @@ import py7zr
 
 from aac_helpers import synthesised_scenes
 from aac_helpers.corpora.folders import CLOTHO_SPLITS
+from aac_helpers.events.loading import PUBLISHED
 from tests.audio_files import write_audio
 
 AWKWARD_NAMES = [" leading space.wav", "a, (b); #c&d+[e]@%!~.1.2.wav"]
@@ -18,6 +19,7 @@ def publish_clotho(publisher, folder):
 
     `folder` has Clotho's layout, as `synthesised_clotho` and `sample_clotho` make it.
     """
+    publisher.publish(PUBLISHED["mn10"], b"weights" * 1000)
     for name in CLOTHO_SPLITS.values():
         table = folder / f"clotho_captions_{name}.csv"
         with table.open(encoding="utf-8", newline="") as file:

@@ -4,14 +4,17 @@ import contextlib
 import functools
 import hashlib
 import http.server
+import io
 import os
 import threading
+import zipfile
 from pathlib import Path
-from urllib.parse import unquote
+from urllib.parse import quote, unquote
 
 import pytest
 
-from aac_helpers import downloads
+import aac_helpers.text.sbert  # noqa: F401 (it reads the true list of files, before any is faked)
+from aac_helpers import downloads, transfer
 
 
 @pytest.fixture
@@ -32,10 +35,18 @@ class Publisher:
         self.stall = False  # whether those then hang, as a dead connection does
         self.honours_range = True
         self.bytes_served = 0
+        self.instead = lambda request: None  # or a (status, headers, body) to send in its place
         publisher = self
 
         class Handler(http.server.BaseHTTPRequestHandler):
             def do_HEAD(self):
+                if other := publisher.instead(self):
+                    status, headers, body = other
+                    self.send_response(status)
+                    for name, value in ({"Content-Length": len(body)} | headers).items():
+                        self.send_header(name, value)
+                    self.end_headers()
+                    return body
                 content = publisher.files.get(unquote(self.path[1:]))
                 asked = publisher.honours_range and self.headers["Range"]
                 if content is None or not asked:
@@ -72,14 +83,30 @@ class Publisher:
     def publish(self, name, content):
         self.files[name] = content
         url = f"http://127.0.0.1:{self.server.server_port}/{name}"
-        self.sources[name] = downloads.Source(f"sha256:{hashlib.sha256(content).hexdigest()}", url)
+        self.sources[name] = source_of(content, url)
+
+    def publish_archive(self, folder, files):
+        """Publish {path in `folder`: content} as GitHub does a commit: in one zip archive."""
+        packed = io.BytesIO()
+        with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
+            for name, content in files.items():
+                archive.writestr(f"repository-c74878e/{name}", content)
+        self.publish(f"{folder}.zip", packed.getvalue())
+        url = self.sources.pop(f"{folder}.zip").url
+        for name, content in files.items():
+            self.sources[f"{folder}/{name}"] = source_of(content, f"{url}#{quote(name)}")
+
+
+def source_of(content, url):
+    return downloads.Source(f"sha256:{hashlib.sha256(content).hexdigest()}", url)
 
 
 @pytest.fixture
 def publisher(cache, monkeypatch):
     publisher = Publisher()
     monkeypatch.setattr(downloads, "sources", lambda: publisher.sources)
-    monkeypatch.setattr(downloads, "PAUSE_SECONDS", 0)
+    monkeypatch.setattr(transfer, "PAUSE_SECONDS", 0)
+    monkeypatch.setattr(transfer, "_refused_at", [])
     monkeypatch.setenv("NO_PROXY", "127.0.0.1")
     yield publisher
     publisher.server.shutdown()

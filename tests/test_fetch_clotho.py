@@ -12,6 +12,7 @@ from aac_helpers.cli import main
 from aac_helpers.corpora.clotho import fetch_clotho, room_needed
 from aac_helpers.corpora.corpus import SPLITS
 from aac_helpers.downloads import cache_paths, fetch
+from aac_helpers.events.loading import PUBLISHED
 from aac_helpers.unpacking import unpack
 from tests.clotho_server import packed, publish_clotho, sample_clotho, synthesised_clotho
 
@@ -32,7 +33,8 @@ def disk(monkeypatch):
 
 
 @pytest.fixture
-def server(publisher, original, disk):
+def server(publisher, original, disk, monkeypatch):
+    monkeypatch.setattr("aac_helpers.bundle.sources", lambda: publisher.sources)
     publish_clotho(publisher, original)
     return publisher
 
@@ -54,7 +56,7 @@ def test_only_the_split_that_is_used_or_named_is_fetched(server):
     for _ in range(2):
         assert [len(clip.audio()) for clip in clotho().test] == [8820] * 2
     assert main(["fetch", "clotho", "--split", "evaluation", "--split", "test"]) == 0
-    assert server.requests == ["clotho/clotho_captions_evaluation.csv", ARCHIVE]
+    assert server.requests == ["clotho/clotho_captions_evaluation.csv", ARCHIVE, PUBLISHED["mn10"]]
 
 
 def test_room_for_the_whole_job_is_checked_before_anything_is_fetched(server, disk, capsys):
@@ -113,7 +115,7 @@ def test_a_member_outside_the_folder_is_refused(tmp_path, name):
     (tmp_path / "a.7z").write_bytes(content.getvalue())
     with pytest.raises(AacError, match=r"only plain files in split/, but has '.*a\.wav'\."):
         unpack(tmp_path / "a.7z", tmp_path / "out/split")
-    assert [path.name for path in tmp_path.iterdir()] == ["a.7z"]
+    assert [path.name for path in tmp_path.rglob("*") if path.is_file()] == ["a.7z"]
 
 
 def test_a_link_a_cut_archive_and_a_full_disk_are_refused(tmp_path, cache, disk):
@@ -131,7 +133,7 @@ def test_a_link_a_cut_archive_and_a_full_disk_are_refused(tmp_path, cache, disk)
     archive.write_bytes(packed({"split": source}))
     with pytest.raises(AacError, match=r"but has 'split/link\.wav'"):
         unpack(archive, target)
-    assert not target.parent.exists()
+    assert not list(target.parent.iterdir())
 
 
 def test_clotho_in_a_bundle_is_unpacked_and_needs_no_server(server, tmp_path, cache, monkeypatch):
@@ -142,6 +144,7 @@ def test_clotho_in_a_bundle_is_unpacked_and_needs_no_server(server, tmp_path, ca
     server.requests.clear()
     assert main(["fetch", "clotho", "--to", str(stick)]) == 0
     assert [name for name in server.requests if name.endswith(".7z")] == [ARCHIVE]
+    assert (stick / PUBLISHED["mn10"]).read_bytes() == server.files[PUBLISHED["mn10"]]
     assert not list(stick.rglob("*.7z")) and not list(stick.rglob(" *"))
     shutil.rmtree(cache)
     server.files.clear()

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from aac_helpers.cli.printing import printable, tell
 from aac_helpers.errors import AacError
+from aac_helpers.storage import as_path
 
 # Clotho's own names for the splits work too.
 _SPLITS = {"train": "development", "validation": "validation", "test": "evaluation"}
@@ -18,7 +19,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         default="laptop",
         choices=["laptop", "clotho", "spice"],
         help="laptop: that profile's data, tagger and S-BERT (the default); "
-        "clotho: its audio (7 GB); spice: its parser (385 MB)",
+        "clotho: its audio (7 GB) and mn10; spice: its parser (385 MB)",
     )
     parser.add_argument("--to", metavar="DIR", help="add it to a bundle, for use as AAC_MIRROR")
     parser.add_argument(
@@ -27,33 +28,39 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         choices=list(dict.fromkeys([*_SPLITS, *_SPLITS.values()])),
         help="with clotho: only this split (can be repeated)",
     )
-    parser.add_argument("--tagger", help="as for aac caption (default: AAC_TAGGER, or panns)")
+    parser.add_argument(
+        "--tagger", help="as for aac caption (default: AAC_TAGGER, or the profile's)"
+    )
     parser.add_argument("--no-spice", action="store_true", help="bundle no parser for SPICE")
 
 
 def run(options: argparse.Namespace) -> None:
     if options.split and options.name != "clotho":
         raise AacError("--split is for Clotho's audio. Run: aac fetch clotho --split NAME")
-    if options.tagger and options.name != "laptop":
-        raise AacError(f"aac fetch {options.name} takes no tagger. Run: aac fetch --tagger NAME")
+    if options.tagger and options.name == "spice":
+        raise AacError("aac fetch spice takes no tagger. Run: aac fetch --tagger NAME")
+    if options.no_spice and not (options.to and options.name == "laptop"):
+        raise AacError("--no-spice is for the laptop profile's bundle. Run: aac fetch --to DIR")
     if options.to == "":
         raise AacError("--to is empty. Give it a folder's name.")
     asked = set(options.split or _SPLITS)
     splits = [split for split, alias in _SPLITS.items() if asked & {split, alias}]
     if options.to:
-        _to_bundle(options, splits, Path(options.to).expanduser().absolute())
+        _to_bundle(options, splits, as_path(options.to).absolute())
     else:
         _to_cache(options, splits)
 
 
 def _to_cache(options: argparse.Namespace, splits: list[str]) -> None:
     from aac_helpers import bundle
-    from aac_helpers.corpora.clotho import fetch_clotho
+    from aac_helpers.corpora.clotho import check_room, fetch_clotho
     from aac_helpers.metrics.spice import parser_jars
 
     places: Mapping[str, object]
     if options.name == "clotho":
-        places = fetch_clotho(splits, report=tell)
+        check_room(splits)
+        tagger = bundle.whereabouts(bundle.tagger_files(options.tagger, "full"))
+        places = {**fetch_clotho(splits, report=tell), **tagger}
     elif options.name == "spice":
         places = {"SPICE's parser": parser_jars()[0].parent}
     else:
@@ -66,7 +73,7 @@ def _to_bundle(options: argparse.Namespace, splits: list[str], folder: Path) -> 
     from aac_helpers import bundle
 
     if options.name == "clotho":
-        added = bundle.add_clotho(folder, splits, report=tell)
+        added = bundle.add_clotho(folder, splits, options.tagger, report=tell)
     elif options.name == "spice":
         added = bundle.add_spice(folder)
     else:

@@ -1,15 +1,17 @@
 """Clotho v2.1: 5,929 recordings of 15-30 s, each with five captions written by people."""
 
+import os
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from aac_helpers.corpora.corpus import SPLITS, Clip, Corpus
 from aac_helpers.corpora.folders import CLOTHO_SPLITS, listed_clips
 from aac_helpers.corpora.tables import read_references
-from aac_helpers.disk import GB, check_space, sole_writer
-from aac_helpers.downloads import cache_paths, fetch, in_mirror, size
+from aac_helpers.disk import GB, check_space, size, sole_writer
+from aac_helpers.downloads import cache_paths, fetch, in_mirror
 from aac_helpers.errors import check_choice
-from aac_helpers.storage import cache_folder
+from aac_helpers.storage import cache_copies, cache_folder
+from aac_helpers.unpacking import unpack
 
 # Bytes packed and unpacked. The test archive is taken to be like validation's, of as many clips.
 SIZES = {
@@ -43,7 +45,7 @@ def fetch_clotho(
 
     Free space for the whole job is checked first. `report` is told of each slow step.
     """
-    check_space(cache_folder("clotho"), room_needed(splits), "Clotho")
+    check_room(splits)
     for split in splits:
         _captions_file(split)
         if not in_mirror(f"clotho/{CLOTHO_SPLITS[split]}"):
@@ -55,7 +57,15 @@ def audio_folder(split: str) -> Path:
     """Where a split's audio is, or will be once it is fetched."""
     check_choice("split", split, SPLITS)
     name = CLOTHO_SPLITS[split]
-    return in_mirror(f"clotho/{name}") or cache_folder("clotho") / name
+    if mirrored := in_mirror(f"clotho/{name}"):
+        return mirrored
+    folder = cache_folder("clotho") / name
+    return next((one for one in cache_copies(folder) if os.access(one, os.R_OK)), folder)
+
+
+def check_room(splits: Sequence[str]) -> None:
+    """Raise `AacError` unless the cache has room to fetch `splits`."""
+    check_space(cache_folder("clotho"), room_needed(splits), "Clotho")
 
 
 def room_needed(splits: Sequence[str]) -> float:
@@ -89,8 +99,6 @@ def _unpack_once(split: str, report: Callable[[str], object]) -> None:
         return
     with sole_writer(folder):
         if not folder.exists():
-            from aac_helpers.unpacking import unpack
-
             report(f"Fetching and checking {cached.name}")
             archive = fetch(name)
             report(f"Unpacking {cached.name}")
