@@ -185,7 +185,7 @@ def _sbert() -> Iterator[Finding]:
     if not mirrored and len(files) < len(sbert.FILES):
         yield Finding("note", "S-BERT", "Not downloaded yet (90 MB). Run: aac fetch")
         return
-    folder = mirrored or files["config.json"].parent
+    folder = files["config.json"].parent if len(files) == len(sbert.FILES) else mirrored
     try:
         sbert.token_vectors("a dog barks")
         yield Finding("ok", "S-BERT", str(folder))
@@ -239,19 +239,24 @@ def _bad_mirror() -> str | None:
 
 
 def _data() -> Iterator[Finding]:
-    from aac_helpers.bundle import laptop_names
+    from aac_helpers.bundle import damaged, laptop_names
     from aac_helpers.corpora.clotho import SIZES, audio_folder
-    from aac_helpers.downloads import absent, verified_copy
+    from aac_helpers.downloads import BUNDLE_CREDITS, absent, in_mirror, verified_copy
     from aac_helpers.profiles import PROFILES
 
     if problem := _bad_mirror():
         yield Finding("fault", "Mirror", problem)
         return
-    yield Finding("ok", "Mirror", os.environ.get("AAC_MIRROR") or "None is set.")
+    credits = in_mirror(BUNDLE_CREDITS)
+    if credits and (bad := damaged(credits.parent)):
+        fix = "Repair it with: aac fetch --to FOLDER"
+        yield Finding("fault", "Mirror", f"{credits.parent}: has a damaged {list_some(bad)}. {fix}")
+    else:
+        yield Finding("ok", "Mirror", os.environ.get("AAC_MIRROR") or "None is set.")
     names = laptop_names()
     lacking = [name for name in names if not verified_copy(name)]
-    if damaged := sorted(set(lacking) - set(absent(lacking))):
-        yield Finding("note", "Data", f"Damaged: {list_some(damaged)}. Run: aac fetch")
+    if spoilt := sorted(set(lacking) - set(absent(lacking))):
+        yield Finding("note", "Data", f"Damaged: {list_some(spoilt)}. Run: aac fetch")
     elif lacking:
         count = f"{len(lacking)} of the laptop profile's {len(names)} files"
         yield Finding("note", "Data", f"{count} are not downloaded yet. Run: aac fetch")

@@ -34,8 +34,7 @@ def server(publisher, tmp_path, monkeypatch):
     monkeypatch.setattr(sbert, "_download", lambda *_: tmp_path / "blob")
     publisher.sources |= {f"{sbert.MODEL}/{name}": whole for name in sbert.FILES}
     del publisher.files[spice.ARCHIVE]
-    for module in (bundle, spice):
-        monkeypatch.setattr(module, "sources", lambda: publisher.sources)
+    monkeypatch.setattr(bundle, "sources", lambda: publisher.sources)
     (tmp_path / "blob").write_text("S-BERT")
     for name in [*sbert.FILES, "pytorch_model.bin"]:
         link = tmp_path / "mirror" / sbert.MODEL / name

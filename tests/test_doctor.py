@@ -117,7 +117,7 @@ def test_a_disk_too_small_for_clotho_is_only_a_note(cache, monkeypatch, free, le
 
 def test_damaged_files_are_named_and_not_downloaded(publisher, tmp_path, monkeypatch):
     (tmp_path / "audioset").mkdir()
-    for name in ("audioset/class_labels_indices.csv", PUBLISHED["panns"]):
+    for name in ("audioset/class_labels_indices.csv", PUBLISHED["mn04"]):
         publisher.publish(name, b"whole")
     (tmp_path / "audioset/class_labels_indices.csv").write_text("half")
     monkeypatch.setenv("AAC_MIRROR", str(tmp_path))
@@ -130,5 +130,14 @@ def test_real_data_passes_and_a_damaged_sbert_does_not(tmp_path, monkeypatch):
     assert "ok Data" in lines("Data") and lines("Tagger").startswith("ok")
     (tmp_path / sbert.MODEL).mkdir(parents=True)
     monkeypatch.setenv("AAC_MIRROR", str(tmp_path))
+    monkeypatch.setenv("HF_HOME", str(tmp_path / "hub"))
     only(monkeypatch, "PyTorch")
     assert [one[:2] for one in doctor.examine()] == [("ok", "PyTorch"), ("fault", "S-BERT")]
+
+
+def test_a_bundle_with_a_damaged_model_is_a_fault(cache, tmp_path, monkeypatch):
+    (tmp_path / sbert.MODEL).mkdir(parents=True)
+    for name in ("AAC-CREDITS.txt", f"{sbert.MODEL}/model.safetensors"):
+        (tmp_path / name).write_text("half")
+    monkeypatch.setenv("AAC_MIRROR", str(tmp_path))
+    assert "fault Mirror" in lines("Data") and "model.safetensors" in lines("Data")

@@ -70,8 +70,8 @@ def test_a_published_tagger_is_downloaded_once_and_has_its_checkpoints_width(
     tagger = load_tagger(choice)
     tags = load_tagger(choice).tag(synthesise("rain", 20))
     assert tagger.name == (choice or "mn04") and published.requests == [PUBLISHED[tagger.name]]
-    assert (tags.timeline.shape, tags.step_embeddings.shape) == ((16, 527), (16, width))
-    np.testing.assert_allclose(tags.edges, np.arange(17) * 1.25)
+    assert (tags.timeline.shape, tags.step_embeddings.shape) == ((32, 527), (32, width))
+    np.testing.assert_allclose(tags.edges, np.arange(33) * 0.625)
 
 
 def test_the_timeline_comes_from_the_same_pass(checkpoints):

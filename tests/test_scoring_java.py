@@ -195,7 +195,7 @@ def test_spice_takes_its_parser_from_the_mirror(install, server, monkeypatch, tm
 
 def test_a_damaged_or_absent_parser_is_explained(install, server, monkeypatch):
     install("1.8.0")
-    monkeypatch.setattr("aac_helpers.downloads.RETRIES", 0)
+    monkeypatch.setattr("aac_helpers.transfer.RETRIES", 0)
     server.archive.write_bytes(b"half a file")
     with pytest.raises(AacError, match="checksum is wrong"):
         spice.spice_details(*CLIPS)

@@ -10,19 +10,19 @@ import xxhash
 
 from aac_helpers.arrays import Floats
 from aac_helpers.audio.features import DEFAULT_SETTINGS, LogMelSettings, log_mel
-from aac_helpers.audio.reading import read_audio
+from aac_helpers.audio.reading import READER_VERSION, read_audio
 from aac_helpers.disk_arrays import cached_arrays
 from aac_helpers.storage import as_path, cache_folder, check_file
 
-# Part of every key: raise it when a change to reading or to `log_mel` alters the values.
-RECIPE_VERSION = 2
+# In every key, and in the names of kept features: raise it when `log_mel` gives other values.
+RECIPE_VERSION = 1
 
 
 def log_mel_files(
     paths: Iterable[str | os.PathLike[str]], settings: LogMelSettings = DEFAULT_SETTINGS
 ) -> Sequence[Floats]:
     """The log-Mel of each file. Renaming a file keeps its entry; editing it makes a new one."""
-    recipe = xxhash.xxh3_64_hexdigest(f"{RECIPE_VERSION} {settings}".encode())
+    recipe = xxhash.xxh3_64_hexdigest(f"{RECIPE_VERSION} {READER_VERSION} {settings}".encode())
     folder = cache_folder("log-mel", recipe)
 
     # Once it has freed a block this large, Linux's allocator keeps smaller ones for reuse. If not,

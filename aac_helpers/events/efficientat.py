@@ -21,7 +21,7 @@ from aac_helpers.storage import atomic, cache_folder
 from aac_helpers.worker import in_worker
 
 RATE, BANDS = 32_000, 128
-FINE_STEP_SECONDS = 1.25
+FINE_STEP_SECONDS = 0.625  # about two columns
 
 _FFT, _HOP, _WINDOW, _HIGHEST_HZ = 1024, 320, 800, 15_000
 _FRAMES_PER_SECOND, _FRAMES_PER_COLUMN = RATE // _HOP, 32

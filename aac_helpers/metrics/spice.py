@@ -4,7 +4,6 @@ import json
 import os
 import subprocess
 import tempfile
-import zipfile
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,20 +11,14 @@ from typing import Any
 
 import pycocoevalcap.spice
 
-from aac_helpers.disk import check_space, sole_writer
-from aac_helpers.downloads import (
-    BUNDLE_CREDITS,
-    absent,
-    fetch,
-    in_mirror,
-    sources,
-    unreachable_hosts,
-)
+from aac_helpers.disk import sole_writer
+from aac_helpers.downloads import BUNDLE_CREDITS, absent, fetch, in_mirror, unreachable_hosts
 from aac_helpers.errors import AacError
 from aac_helpers.metrics.java import LOCALE_OPTIONS, SPICE_VERSIONS, complaint, find_java
 from aac_helpers.metrics.language import check_english
 from aac_helpers.metrics.tokens import tokenised
-from aac_helpers.storage import atomic, cache_folder
+from aac_helpers.storage import cache_folder
+from aac_helpers.unpacking import unpack
 
 JAR = Path(pycocoevalcap.spice.__file__).with_name("spice-1.0.jar")
 PARSER = "stanford-corenlp-full-2015-12-09"
@@ -51,7 +44,9 @@ def why_no_spice() -> str | None:
     try:
         find_java(SPICE_VERSIONS)
         _check_not_offline()
-        _check_parser_can_be_had()
+        _check_parser_is_whole()
+        if not has_parser() and (hosts := unreachable_hosts([ARCHIVE])):
+            raise AacError(f"Needs its parser, but {hosts[0]}. Or put it in AAC_MIRROR/{ARCHIVE}.")
     except AacError as error:
         return str(error)
     return None
@@ -113,34 +108,19 @@ def _check_not_offline() -> None:
         )
 
 
-def _check_parser_can_be_had() -> None:
+def _check_parser_is_whole() -> None:
     folder = _parser_folder()
-    if folder.exists():
-        if lacking := [name for name in PARSER_JARS if not (folder / name).is_file()]:
-            raise AacError(f"{folder}: lacks {' and '.join(lacking)}. Delete it, or fill it in.")
-    elif unreachable_hosts([ARCHIVE]):
-        raise AacError(
-            f"Needs its parser, and {sources()[ARCHIVE].url} does not answer. "
-            f"Check the connection, or put that file in AAC_MIRROR/{ARCHIVE}."
-        )
+    lacking = [name for name in PARSER_JARS if not (folder / name).is_file()]
+    if folder.exists() and lacking:
+        raise AacError(f"{folder}: lacks {' and '.join(lacking)}. Delete it, or fill it in.")
 
 
 def parser_jars() -> list[Path]:
     """The parser's files, downloaded and unpacked if need be."""
-    _check_parser_can_be_had()
+    _check_parser_is_whole()
     folder = _parser_folder()
     if not folder.exists():
-        _unpack_parser(fetch(ARCHIVE), folder)
+        with sole_writer(folder):
+            if not folder.exists():  # another process may have done it while we waited
+                unpack(fetch(ARCHIVE), folder, PARSER_JARS)
     return [folder / name for name in PARSER_JARS]
-
-
-def _unpack_parser(packed: Path, folder: Path) -> None:
-    members = [f"{PARSER}/{name}" for name in PARSER_JARS]
-    with sole_writer(folder), zipfile.ZipFile(packed) as archive:
-        if folder.exists():  # another process did it while we waited
-            return
-        needed = sum(archive.getinfo(member).file_size for member in members)
-        check_space(folder.parent, needed, "Unpacking SPICE's parser")
-        # The archive holds one folder of the same name, so it unpacks straight into the draft.
-        with atomic(folder) as draft:
-            archive.extractall(draft.parent, members)

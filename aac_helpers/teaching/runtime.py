@@ -1,5 +1,6 @@
 """The machine that lesson 09 runs on: its GPU, a disk that outlasts it, and a process to kill."""
 
+import getpass
 import inspect
 import os
 import subprocess
@@ -58,7 +59,8 @@ def lasting_folder(profile: Profile) -> Path:
         return mount_point / "MyDrive" / "aac-training"
     if profile.quick:  # a test has to train, whatever an earlier test left
         return scratch_folder()
-    return cache_folder("aac-training", profile.name)
+    shared = cache_folder().stat().st_mode & 0o022  # a lab's cache: each learner trains their own
+    return cache_folder("aac-training", *([getpass.getuser()] if shared else []), profile.name)
 
 
 def scratch_folder() -> Path:
