@@ -10,8 +10,6 @@ from .audio.synthesiser import KINDS as KINDS
 from .audio.synthesiser import synthesise as synthesise
 from .captioning.captioner import Captioner as Captioner
 from .captioning.decoding import Decoding as Decoding
-from .captioning.evaluation import evaluate as evaluate
-from .captioning.evaluation import evaluate_constant as evaluate_constant
 from .captioning.keeping import keep_features as keep_features
 from .captioning.network import DECODERS as DECODERS
 from .captioning.network import ENCODERS as ENCODERS
@@ -64,6 +62,8 @@ from .ready.describing import Description as Description
 from .ready.describing import caption as caption
 from .ready.describing import describe as describe
 from .ready.describing import stream_captions as stream_captions
+from .ready.evaluation import evaluate as evaluate
+from .ready.evaluation import evaluate_constant as evaluate_constant
 from .ready.subtitles import webvtt as webvtt
 from .ready.writer import CaptionWriter as CaptionWriter
 from .text.sbert import sentence_vectors as sentence_vectors

@@ -79,7 +79,7 @@ def test_a_saved_model_gives_the_same_captions_and_holds_no_pickle(trained, scen
         assert loaded.caption_clips(clips, decoding) == trained.caption_clips(clips, decoding)
     assert (loaded.features, loaded.history) == (trained.features, trained.history)
     assert {path.suffix for path in saved.iterdir()} == {".json", ".txt", ".h5", ".npz"}
-    assert json.loads((saved / "model.json").read_text())["format_version"] == 2
+    assert json.loads((saved / "model.json").read_text())["format_version"] == 3
 
 
 def test_saving_never_overwrites_or_leaves_half_a_model(trained, saved, tmp_path, monkeypatch):
@@ -98,7 +98,7 @@ def test_saving_never_overwrites_or_leaves_half_a_model(trained, saved, tmp_path
 @pytest.mark.parametrize(
     ("name", "spoil", "cause"),
     [
-        ("model.json", lambda old: old.replace(b'version": 2', b'version": 9'), "version 9"),
+        ("model.json", lambda old: old.replace(b'version": 3', b'version": 9'), "version 9"),
         ("model.json", lambda old: old[:50], "cannot be opened"),
         ("model.weights.h5", lambda old: old[:5000], "cannot be opened"),
         ("ngrams.npz", lambda old: old[:500], "cannot be opened"),

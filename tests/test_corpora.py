@@ -20,7 +20,8 @@ def make_clips(folder, table, names=NAMES, hertz=440):
         writer = csv.writer(file)
         writer.writerow(["file_name", *(f"caption_{number}" for number in range(1, 6))])
         for name in names:
-            write_audio(folder / unicodedata.normalize("NFD", name), tone(hertz, 0.2))
+            sound = tone(hertz + 100 * NAMES.index(name), 0.2)
+            write_audio(folder / unicodedata.normalize("NFD", name), sound)
             writer.writerow([name, f"A tone of {hertz}, briefly.", "It hums.", "", "", ""])
 
 
@@ -33,10 +34,10 @@ def test_a_folder_of_your_own_is_split_the_same_in_any_row_order(cache, tmp_path
     make_clips(tmp_path / "b", tmp_path / "b/My List.CSV", NAMES[::-1])
     corpus = folder_corpus(tmp_path / "a")
     assert split_names(corpus) == split_names(folder_corpus(tmp_path / "b"))
-    assert [len(names) for names in split_names(corpus)] == [6, 2, 2]
+    assert min(len(names) for names in split_names(corpus)) >= 2
     assert len({name for names in split_names(corpus) for name in names}) == 10
     assert corpus.train[0].captions == ("A tone of 440, briefly.", "It hums.")
-    assert [one.shape for one in log_mels(corpus.train)] == [(18, 64)] * 6
+    assert {one.shape for one in log_mels(corpus.train)} == {(18, 64)}
 
 
 def test_a_wrong_folder_is_an_error_and_not_an_empty_corpus(tmp_path):

@@ -26,12 +26,14 @@ def runs(sounds, tmp_path_factory):
 def test_one_model_is_scored_on_its_own_corpus_and_writes_the_dcase_csv(runs, sounds, capsys):
     assert main(["evaluate", str(runs / "seed-0"), "--metrics", "cider_d,bleu_1", "--floor"]) == 0
     printed = capsys.readouterr().out
-    assert "3 test clips (my sounds)" in printed and "floor" in printed
+    clips = aac.folder_corpus(sounds).test
+    assert f"{len(clips)} test clips (my sounds)" in printed and "floor" in printed
 
     written = runs / "seed-0/captions-test.csv"
     assert written.read_text("utf-8-sig").startswith("file_name,caption_predicted")
-    references = {clip.name: clip.captions[0] for clip in aac.folder_corpus(sounds).test}
-    assert aac.read_candidates(written, references) == list(references.values())
+    references = {clip.name: clip.captions[0] for clip in clips}
+    sentences = [f"{one.capitalize()}." for one in references.values()]
+    assert aac.read_candidates(written, references) == sentences
 
 
 def test_seeds_give_a_mean_and_an_interval(runs, capsys):
@@ -45,7 +47,7 @@ def test_seeds_give_a_mean_and_an_interval(runs, capsys):
     assert first != second
 
     assert main(["evaluate", str(runs), "--metrics", "cider_d"]) == 0
-    assert "95% interval" in capsys.readouterr().out
+    assert "95% interval (seeds and clips)" in capsys.readouterr().out
 
 
 def test_the_classic_recipe_is_selectable(sounds, tmp_path, capsys):

@@ -147,7 +147,7 @@ def test_other_settings_never_overwrite_a_run(corpus, finished, change, cause):
 
 def test_neither_other_clips_nor_other_files_are_overwritten(corpus, finished, tmp_path):
     fewer = aac.Corpus("fewer", lambda split: corpus.split(split)[1:])
-    with pytest.raises(AacError, match=r"other settings \(clips\)"):
+    with pytest.raises(AacError, match=r"other settings \(clips, recordings\)"):
         aac.train(fewer, preset=TINY, recipe=RECIPE, out=finished)
     (tmp_path / "thesis.txt").write_text("mine")
     with pytest.raises(AacError, match="already exists"):
@@ -264,5 +264,5 @@ def test_fine_tuning_the_ready_captioner_teaches_new_words_to_a_copy(corpus, tmp
 def test_the_estimate_of_an_epoch_grows_with_the_corpus(corpus, monkeypatch):
     ticks = iter(range(10_000))
     monkeypatch.setattr(training, "time", type("Clock", (), {"perf_counter": lambda: next(ticks)}))
-    larger = aac.Corpus("larger", lambda split: corpus.train * 10)
+    larger = aac.Corpus("larger", lambda split: corpus.train[:20] * 12)
     assert aac.seconds_per_epoch(larger, preset=TINY, recipe=RECIPE) == 30

@@ -2,6 +2,8 @@
 
 from dataclasses import replace
 
+import numpy as np
+
 import aac_helpers as aac
 from tests.audio_files import write_audio
 
@@ -31,6 +33,23 @@ def write_corpus(folder, clips=30):
         kind = list(CAPTIONS)[number % len(CAPTIONS)]
         write_audio(folder / f"{number}.wav", aac.synthesise(kind, 1 + number / 50, seed=number))
         rows.append(f"{number}.wav,{CAPTIONS[kind]}")
+    (folder / "captions.csv").write_text("\n".join(rows))
+    return folder
+
+
+def noise(seed):
+    """Half a second of hiss, in samples that are the same on every machine."""
+    return np.random.RandomState(seed).randint(-8000, 8000, 22_050).astype(np.int16)
+
+
+def write_noises(folder, seeds=range(12), name="{}.wav", **columns):
+    """A folder of `noise`. Each of `columns` gives a cell for each clip."""
+    rows = [",".join(["file_name", "caption_1", *columns])]
+    for number, seed in enumerate(seeds):
+        (path := folder / name.format(number)).parent.mkdir(parents=True, exist_ok=True)
+        write_audio(path, noise(seed))
+        cells = [name.format(number), list(CAPTIONS.values())[number % 3]]
+        rows.append(",".join([*cells, *(column[number] for column in columns.values())]))
     (folder / "captions.csv").write_text("\n".join(rows))
     return folder
 

@@ -17,6 +17,7 @@ from aac_helpers.captioning.decoding import Candidate, Decoding, generate
 from aac_helpers.captioning.graphs import encoder_graph, step_graph
 from aac_helpers.captioning.inputs import features_of
 from aac_helpers.captioning.network import Architecture, CaptionNetwork
+from aac_helpers.captioning.provenance import LearntFrom
 from aac_helpers.corpora.caption_cells import MAX_CAPTION_WORDS
 from aac_helpers.corpora.corpus import Clip
 from aac_helpers.disk_arrays import DiskArrays
@@ -51,6 +52,7 @@ class Captioner:
         self.frequencies = frequencies
         self.features = features
         self.history: dict[str, list[float]] = {}
+        self.learnt_from = LearntFrom()
         self._tagger: Tagger | None = None
         self.network = CaptionNetwork(architecture, len(vocabulary))
         # Keras creates a layer's weights when it first sees data.

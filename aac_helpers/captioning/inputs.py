@@ -1,5 +1,6 @@
 """From clips to what an encoder reads: log-Mels, or a tagger's output."""
 
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -9,9 +10,11 @@ from aac_helpers.arrays import Floats
 from aac_helpers.audio import feature_cache
 from aac_helpers.audio.features import LogMelSettings
 from aac_helpers.corpora.corpus import Clip, log_mels
+from aac_helpers.corpora.identity import Identity
 from aac_helpers.disk_arrays import DiskArrays
 from aac_helpers.errors import AacError
 from aac_helpers.events import tag_inputs
+from aac_helpers.events.loading import TaggerChoice
 from aac_helpers.events.tagger import Tagger
 
 FrontEnd = LogMelSettings | Tagger
@@ -24,12 +27,19 @@ class Kept:
     front_end: str
     features: Sequence[Floats]
     number: int
+    identity: Identity
 
     def render(self) -> Floats:
         raise AacError(
             "Only this clip's features were kept, for one kind of model, and not its audio. "
             "Use the original corpus, or call keep_features with this preset and tagger."
         )
+
+
+def check_takes_tagger(reads: str, tagger: TaggerChoice) -> None:
+    """Refuse a tagger that would be ignored. A loaded one may be passed to any model."""
+    if reads == "log-mel" and isinstance(tagger, str | os.PathLike):
+        raise AacError("This model reads log-Mels and takes no --tagger. The events preset does.")
 
 
 def name_of(front_end: FrontEnd) -> str:

@@ -4,22 +4,23 @@ import json
 import os
 import shutil
 from collections.abc import Sequence
-from dataclasses import astuple
+from dataclasses import astuple, replace
 from pathlib import Path
 
 import h5py
 import numpy as np
 
 from aac_helpers.audio.features import DEFAULT_SETTINGS
-from aac_helpers.captioning.inputs import FrontEnd, Kept, features_of, name_of
+from aac_helpers.captioning.inputs import FrontEnd, Kept, check_takes_tagger, features_of, name_of
 from aac_helpers.captioning.network import Architecture
 from aac_helpers.captioning.presets import architecture_of
 from aac_helpers.corpora.corpus import Clip, Corpus, Event, fingerprint
+from aac_helpers.corpora.identity import Identity, identify, identify_unheard, text_hash
 from aac_helpers.disk import sole_writer
 from aac_helpers.disk_arrays import DiskArrays
 from aac_helpers.errors import AacError
 from aac_helpers.events.loading import TaggerChoice, load_tagger
-from aac_helpers.storage import atomic, cache_folder
+from aac_helpers.storage import as_path, atomic, cache_folder
 
 
 def keep_features(
@@ -34,13 +35,17 @@ def keep_features(
     Each split is one file in `folder`, made when the split is first used. Once Clotho's is there,
     its audio is never fetched again. All log-Mel presets share their files.
     """
-    reads_log_mels = architecture_of(preset).reads == "log-mel"
-    front_end: FrontEnd = DEFAULT_SETTINGS if reads_log_mels else load_tagger(tagger)
+    reads = architecture_of(preset).reads
+    check_takes_tagger(reads, tagger)
+    front_end = DEFAULT_SETTINGS if reads == "log-mel" else load_tagger(tagger)
+    return _kept_corpus(corpus, as_path(folder), front_end)
 
+
+def _kept_corpus(corpus: Corpus, folder: Path, front_end: FrontEnd) -> Corpus:
     def load_split(split: str) -> list[Clip]:
         # Clotho never changes. Any other corpus is quick to list, so that a change is noticed.
-        which = "clotho" if corpus.address == "clotho" else fingerprint(corpus.split(split))
-        kept = Path(folder, f"{which}-{split}-{name_of(front_end)}.h5")
+        which = "clotho" if corpus.address == "clotho" else _name_for(corpus.split(split))
+        kept = folder / f"{which}-{split}-{name_of(front_end)}.h5"
         # Drive is slow at small reads and writes, so all work is done on a copy in the cache.
         local = cache_folder("kept") / kept.name
         if not kept.exists():
@@ -54,7 +59,14 @@ def keep_features(
             local.unlink()
             raise AacError(f"{kept}: damaged. Delete it, and it will be made again.") from None
 
-    return Corpus(corpus.name, load_split, corpus.classes, corpus.address)
+    by_names = corpus.by_names and _kept_corpus(corpus.by_names, folder, front_end)
+    return Corpus(corpus.name, load_split, corpus.classes, corpus.address, by_names)
+
+
+def _name_for(clips: Sequence[Clip]) -> str:
+    """A hash of the clips' names and captions, and of any audio that could be replaced."""
+    recordings = [one.exact for one in identify(clips) if one.signature]
+    return f"{fingerprint(clips)}-{text_hash(recordings)}" if recordings else fingerprint(clips)
 
 
 def _copy(source: Path, target: Path) -> None:
@@ -67,6 +79,7 @@ def _write(path: Path, clips: Sequence[Clip], front_end: FrontEnd) -> None:
     with sole_writer(path), atomic(path) as draft, h5py.File(draft, "w") as file:
         listed = [(one.name, one.captions, list(map(astuple, one.events))) for one in clips]
         file["clips"] = json.dumps(listed)
+        file["identities"] = json.dumps(identify(clips))
         for number, one in enumerate(features):
             file[f"features/{number}"] = one.astype(np.float16)
 
@@ -75,7 +88,15 @@ def _read(path: Path, front_end: str) -> list[Clip]:
     file = h5py.File(path)
     listed = json.loads(file["clips"][()])
     features = DiskArrays(range(len(listed)), lambda number: file[f"features/{number}"][()])
+    clips = [
+        Clip(name, tuple(texts), path, tuple(Event(*one) for one in events))
+        for name, texts, events in listed
+    ]
+    if "identities" in file:
+        identities = [Identity(*one) for one in json.loads(file["identities"][()])]
+    else:  # an earlier release's file of Clotho or of scenes
+        identities = identify_unheard(clips)
     return [
-        Clip(name, tuple(texts), Kept(front_end, features, n), tuple(Event(*e) for e in events))
-        for n, (name, texts, events) in enumerate(listed)
+        replace(clip, source=Kept(front_end, features, n, identities[n]))
+        for n, clip in enumerate(clips)
     ]

@@ -2,22 +2,24 @@
 
 import json
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 from zipfile import BadZipFile
 
 import numpy as np
+from filelock import FileLock, Timeout
 
 from aac_helpers.arrays import Floats
-from aac_helpers.captioning.saving import DESCRIPTION, RUN
+from aac_helpers.captioning.saving import DESCRIPTION, RUN, SEED_FOLDERS, model_folder
 from aac_helpers.errors import AacError
 from aac_helpers.storage import atomic, check_unused, remove_drafts
 
-CHECKPOINT_VERSION = 1
+CHECKPOINT_VERSION = 2  # adds the setting `recordings` to version 1
 
-_SEED_FOLDERS = "seed-[0-9]*"
+_LOCK = ".lock"
 
 
 @dataclass(frozen=True)
@@ -35,28 +37,40 @@ class Run:
 
     def __init__(self, folder: Path, settings: Mapping[str, Any], corpus: str) -> None:
         self.folder, self.checkpoint = folder, folder / "checkpoint.npz"
-        settings = json.loads(json.dumps(settings))
-        self._record = {
+        self._record: dict[str, Any] = {
             "format_version": CHECKPOINT_VERSION,
             "corpus": corpus,
-            "settings": settings,
+            "settings": json.loads(json.dumps(settings)),
         }
-        if (folder / RUN).exists():
-            earlier = read_run(folder)["settings"]
+        self._check_folder()
+
+    def _check_folder(self) -> None:
+        if (self.folder / RUN).exists():
+            earlier, settings = read_run(self.folder)["settings"], self._record["settings"]
             if changed := [name for name in earlier if earlier[name] != settings.get(name)]:
                 raise AacError(
-                    f"{folder}: holds a run with other settings ({', '.join(changed)}). "
+                    f"{self.folder}: holds a run with other settings ({', '.join(changed)}). "
                     "Repeat its settings to resume it, or choose another folder."
                 )
-            remove_drafts(folder)
-            return
-        remove_drafts(folder)
-        check_unused(folder)
+        elif self.folder.is_file() or any(self.folder.glob("[!.]*")):
+            check_unused(self.folder)
 
-    def begin(self) -> None:
-        """Write the settings. Until now, a bad clip could be taken out and the run tried again."""
-        with atomic(self.folder / RUN) as draft:
-            draft.write_text(json.dumps(self._record, indent=1) + "\n", "utf-8")
+    @contextmanager
+    def claimed(self) -> Iterator[None]:
+        """Keep other processes out of the folder, and write the settings.
+
+        Until now, a bad clip could be taken out and the run tried again.
+        """
+        with sole_trainer(self.folder):
+            self._check_folder()  # again, as another run may have come and gone meanwhile
+            if self.finished:
+                raise AacError(f"{self.folder}: another process has just finished this run.")
+            remove_drafts(self.folder)
+            with atomic(self.folder / RUN) as draft:
+                draft.write_text(json.dumps(self._record, indent=1) + "\n", "utf-8")
+            yield
+        with suppress(OSError):  # a finished run turns everyone away, so it needs no lock
+            (self.folder / _LOCK).unlink()
 
     @property
     def finished(self) -> bool:
@@ -85,6 +99,22 @@ class Run:
             raise AacError(f"{self.checkpoint}: damaged. Delete it to start again.") from None
 
 
+@contextmanager
+def sole_trainer(folder: Path) -> Iterator[None]:
+    """Lock a folder, or raise `AacError`. The system frees the lock if its holder is killed."""
+    try:
+        # It is in the folder and not the cache, since two users of one folder have two caches.
+        lock = FileLock(folder / _LOCK).acquire(timeout=0)
+    except Timeout:
+        raise AacError(
+            f"{folder}: another process is training there. Choose another folder."
+        ) from None
+    except OSError as error:
+        raise AacError(f"{folder}: cannot be written ({error.strerror}).") from error
+    with lock:
+        yield
+
+
 def read_run(folder: Path) -> dict[str, Any]:
     """The record of how the run in `folder` was started."""
     try:
@@ -92,7 +122,7 @@ def read_run(folder: Path) -> dict[str, Any]:
         version, _ = record["format_version"], record["settings"]
     except (KeyError, OSError, TypeError, ValueError):
         raise AacError(f"{folder / RUN}: not the record of a training run.") from None
-    if version != CHECKPOINT_VERSION:
+    if version not in range(1, CHECKPOINT_VERSION + 1):
         raise AacError(f"{folder}: was begun by a newer release. Upgrade aac-helpers.")
     return record
 
@@ -101,15 +131,19 @@ def seed_folder(parent: Path, seed: int) -> Path:
     return parent / f"seed-{seed}"
 
 
-def check_room_for_seeds(parent: Path) -> None:
-    """Raise `AacError` unless `parent` is unused, or already holds runs by seed."""
-    if not any(parent.glob(_SEED_FOLDERS)):
+@contextmanager
+def room_for_seeds(parent: Path) -> Iterator[None]:
+    """Lock `parent`, which must be unused or already hold runs by seed."""
+    if parent.is_file() or (any(parent.glob("[!.]*")) and not any(parent.glob(SEED_FOLDERS))):
         check_unused(parent)
+    with sole_trainer(parent):
+        yield
 
 
-def model_folders(folders: Sequence[Path]) -> list[Path]:
+def model_folders(given: Sequence[str]) -> list[Path]:
     """Each folder once, or in its place the runs by seed that it holds."""
-    found = [one for folder in folders for one in sorted(folder.glob(_SEED_FOLDERS)) or [folder]]
+    folders = map(model_folder, given)
+    found = [one for folder in folders for one in sorted(folder.glob(SEED_FOLDERS)) or [folder]]
     return list({one.resolve(): one for one in found}.values())
 
 

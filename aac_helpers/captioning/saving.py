@@ -1,35 +1,39 @@
-"""A saved model is one folder of four files, and no pickle. docs/models.md has the format."""
+"""A saved model is one folder of five files, and no pickle. docs/models.md has the format."""
 
 import json
 import os
+from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
 from zipfile import BadZipFile
 
 import numpy as np
 
+from aac_helpers.audio.feature_cache import content_hash
 from aac_helpers.audio.features import LogMelSettings
 from aac_helpers.captioning.captioner import Captioner
 from aac_helpers.captioning.network import Architecture
+from aac_helpers.captioning.provenance import LearntFrom
+from aac_helpers.corpora.identity import Identity, text_hash
 from aac_helpers.errors import AacError
 from aac_helpers.events.label_inputs import LabelSettings
 from aac_helpers.events.tag_inputs import TagSettings
-from aac_helpers.metrics.cider import DocumentFrequencies
-from aac_helpers.storage import atomic, check_file, check_unused
-from aac_helpers.text.vocabulary import Vocabulary
+from aac_helpers.metrics.cider import DocumentFrequencies, NGrams
+from aac_helpers.storage import as_path, atomic, check_file, check_unused
+from aac_helpers.text.vocabulary import SPECIAL_TOKENS, Vocabulary
 
-FORMAT_VERSION = 2  # adds parts, features and options to version 1, and changes none
+FORMAT_VERSION = 3  # each version adds to the one before, and changes nothing
 FEATURE_KINDS = {"log-mel": LogMelSettings, "labels": LabelSettings, "tags": TagSettings}
 
 DESCRIPTION, _VOCABULARY, _WEIGHTS = "model.json", "vocabulary.txt", "model.weights.h5"
-_NGRAMS = "ngrams.npz"
+_NGRAMS, _LEARNT = "ngrams.npz", "learnt-from.json"
 READY_MODEL = Path(__file__).parent.parent / "models" / "ready-captioner"
-RUN = "run.json"  # in a folder that `train` writes to
+RUN, SEED_FOLDERS = "run.json", "seed-[0-9]*"  # in a folder that `train` writes to
 
 
 def save_captioner(captioner: Captioner, folder: str | os.PathLike[str]) -> Path:
     """Save to a new or empty folder. It appears whole or not at all, and replaces nothing."""
-    folder = Path(folder).absolute()
+    folder = as_path(folder).absolute()
     check_unused(folder)
     with atomic(folder) as draft:
         write_model(captioner, draft)
@@ -39,7 +43,7 @@ def save_captioner(captioner: Captioner, folder: str | os.PathLike[str]) -> Path
 
 
 def write_model(captioner: Captioner, folder: Path) -> None:
-    """Write the four files. The description comes last, so a model that has one is whole."""
+    """Write the five files. The description comes last, so a model that has one is whole."""
     kind = next(name for name, cls in FEATURE_KINDS.items() if isinstance(captioner.features, cls))
     description = {
         "format_version": FORMAT_VERSION,
@@ -53,8 +57,18 @@ def write_model(captioner: Captioner, folder: Path) -> None:
         captioner.network.save_weights(draft)
     with atomic(folder / _NGRAMS) as draft:
         np.savez_compressed(draft, **asdict(captioner.frequencies))
+    with atomic(folder / _LEARNT) as draft:
+        draft.write_text(json.dumps(vars(captioner.learnt_from)), "utf-8")
+    description["checksums"] = _checksums(folder, captioner.vocabulary.tokens)
     with atomic(folder / DESCRIPTION) as draft:
         draft.write_text(json.dumps(description) + "\n", "utf-8")
+
+
+def model_folder(given: str | os.PathLike[str]) -> Path:
+    """The folder that a user means. `ready` is the ready captioner, unless they have their own."""
+    folder = as_path(given)
+    own = any(any(folder.glob(name)) for name in (DESCRIPTION, _WEIGHTS, RUN, SEED_FOLDERS))
+    return READY_MODEL if given == "ready" and not own else folder
 
 
 def load_captioner(folder: str | os.PathLike[str]) -> Captioner:
@@ -62,7 +76,7 @@ def load_captioner(folder: str | os.PathLike[str]) -> Captioner:
 
     The name `ready` opens the ready captioner.
     """
-    folder = READY_MODEL if folder == "ready" and not Path(folder).exists() else Path(folder)
+    folder = model_folder(folder)
     if (folder / RUN).exists() and not (folder / DESCRIPTION).exists():
         raise AacError(f"{folder}: its training has not finished. Run the same training again.")
     for name in (DESCRIPTION, _VOCABULARY, _WEIGHTS, _NGRAMS):
@@ -77,15 +91,45 @@ def load_captioner(folder: str | os.PathLike[str]) -> Captioner:
         features = description["features"]
         with np.load(folder / _NGRAMS, allow_pickle=False) as grams:
             frequencies = DocumentFrequencies(grams["keys"], grams["counts"], int(grams["clips"]))
+        tokens = (folder / _VOCABULARY).read_text("utf-8-sig").split()
+        if description["format_version"] < 3:
+            _check_word_order(tokens, frequencies)
+            run = json.loads((folder / RUN).read_text("utf-8")) if (folder / RUN).exists() else None
+            clips = run["settings"]["clips"] if run else ""
+            learnt_from = LearntFrom(recorded=False, fingerprint=clips)
+        else:
+            for name, checksum in _checksums(folder, tokens).items():
+                if checksum != description["checksums"][name]:
+                    raise AacError(f"{name} has been changed, or is another model's")
+            learnt = json.loads((folder / _LEARNT).read_text("utf-8"))
+            for split in ("train", "validation"):
+                learnt[split] = [Identity(*one) for one in learnt[split]]
+            learnt_from = LearntFrom(**learnt)
         captioner = Captioner(
             Architecture(**description["architecture"]),
-            Vocabulary((folder / _VOCABULARY).read_text("utf-8").split()),
+            Vocabulary(tokens),
             frequencies,
             FEATURE_KINDS[features.pop("kind")](**features),
         )
         captioner.network.load_weights(folder / _WEIGHTS)
-        captioner.history = description["history"]
+        captioner.history, captioner.learnt_from = description["history"], learnt_from
     except (BadZipFile, KeyError, OSError, TypeError, ValueError) as error:
         cause = f"{type(error).__name__}: {error}".removeprefix("AacError: ").splitlines()[0]
         raise AacError(f"{folder}: cannot be opened as a model ({cause}).") from error
     return captioner
+
+
+def _checksums(folder: Path, tokens: Sequence[str]) -> dict[str, str]:
+    """The vocabulary's is of its tokens, so that line endings may change."""
+    files = {name: content_hash(folder / name) for name in (_WEIGHTS, _NGRAMS, _LEARNT)}
+    return {_VOCABULARY: text_hash(list(tokens)), **files}
+
+
+def _check_word_order(tokens: Sequence[str], frequencies: DocumentFrequencies) -> None:
+    """With no checksum, sorting still shows: words were saved with the commonest first."""
+    words = list(tokens[len(SPECIAL_TOKENS) :])
+    if sorted(words) in (words, words[::-1]):
+        grams = NGrams(words)
+        rarities = frequencies.idf(grams.key)[np.argsort(grams.sentence)]
+        if (np.diff(rarities) < 0).any():
+            raise AacError(f"{_VOCABULARY} has been sorted, and the weights need its own order")

@@ -4,6 +4,7 @@ import math
 import os
 import time
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import nullcontext
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
@@ -18,18 +19,22 @@ from aac_helpers.captioning.batches import batches_by_length, pad_on_the_left
 from aac_helpers.captioning.captioner import Captioner
 from aac_helpers.captioning.decoding import Decoding
 from aac_helpers.captioning.fitting import Epoch, Examples, Report, Validate, fit
+from aac_helpers.captioning.inputs import check_takes_tagger
 from aac_helpers.captioning.network import Architecture
 from aac_helpers.captioning.presets import architecture_of
+from aac_helpers.captioning.provenance import LearntFrom, as_split_for, fingerprint_of_run
 from aac_helpers.captioning.recipes import SPIDER_WHERE_IT_RUNS, Recipe, recipe_for
-from aac_helpers.captioning.runs import Run
-from aac_helpers.captioning.saving import load_captioner, write_model
+from aac_helpers.captioning.runs import Run, read_run
+from aac_helpers.captioning.saving import RUN, load_captioner, write_model
 from aac_helpers.captioning.starting import fill_word_vectors, grown_from
-from aac_helpers.corpora.corpus import Clip, Corpus, fingerprint
+from aac_helpers.corpora.corpus import Clip, Corpus
+from aac_helpers.corpora.identity import Identity, identify, text_hash
 from aac_helpers.errors import AacError, list_some
 from aac_helpers.events.loading import TaggerChoice, load_tagger
 from aac_helpers.events.tag_inputs import TagSettings
 from aac_helpers.metrics.cider import FEWEST_FOR_RARITY, DocumentFrequencies
 from aac_helpers.metrics.scoring import score
+from aac_helpers.storage import as_path
 from aac_helpers.text.sbert import sentence_vectors
 from aac_helpers.text.vocabulary import Vocabulary, plain
 from aac_helpers.worker import stop_worker
@@ -43,7 +48,7 @@ _WARM_UP_BATCHES, _TIMED_BATCHES = 2, 4
 def train(
     corpus: Corpus,
     *,
-    preset: str | Architecture = "attention",
+    preset: str | Architecture | None = None,
     recipe: Recipe | None = None,
     tagger: TaggerChoice = None,
     out: str | os.PathLike[str] | None = None,
@@ -53,6 +58,7 @@ def train(
 ) -> Captioner:
     """Train a captioner on `corpus.train`. Its `history` has each epoch's losses.
 
+    preset: by default, `attention`.
     recipe: by default, `recipe_for(corpus, preset)`.
     tagger: for a model that reads events; as for `load_tagger`.
     out: a folder for checkpoints and then the model. The same call again resumes from it.
@@ -60,37 +66,47 @@ def train(
     start_from: a model to fine-tune, in place of a new `preset`. It is left as it was.
     callbacks: any of Keras's, such as `TensorBoard`.
     """
-    architecture = start_from.architecture if start_from else architecture_of(preset)
+    architecture = _architecture(preset, start_from)
+    check_takes_tagger(architecture.reads, tagger)
+    folder = None if out is None else as_path(out)
+    corpus = as_split_before(corpus, folder, start_from)
     recipe = _with_usable_metric(recipe or recipe_for(corpus, start_from or architecture))
     captioner = _untrained(corpus.train, architecture, recipe, tagger, start_from)
+    judged = recipe.patience or watch or (folder and corpus.validation)
+    taught, judging = identify(corpus.train), identify(corpus.validation if judged else [])
     run = None
-    if out is not None:
-        run = Run(Path(out), _settings(corpus, captioner, recipe, start_from), corpus.address)
+    if folder:
+        settings = _settings(corpus, [*taught, *judging], captioner, recipe, start_from)
+        run = Run(folder, settings, corpus.address)
     if run and run.finished:
         finished = load_captioner(run.folder)
         captioner.network.set_weights(finished.network.get_weights())
-        captioner.history = finished.history
+        captioner.history, captioner.learnt_from = finished.history, finished.learnt_from
     else:
+        before = start_from.learnt_from if start_from else LearntFrom()
+        captioner.learnt_from = LearntFrom(
+            [*before.train, *taught],
+            [*before.validation, *(judging if recipe.patience else ())],
+            fingerprint=fingerprint_of_run(corpus),
+        )
         if not start_from:
             fill_word_vectors(captioner, [one for clip in corpus.train for one in clip.captions])
         epoch, steps = _epochs(captioner, corpus.train, recipe)
-        judged = recipe.patience or run or watch
         validate = _validation(captioner, corpus.validation, recipe.metric) if judged else None
-        if run:
-            run.begin()
         stop_worker()  # the features are ready, and training can use its memory
-        fit(
-            captioner,
-            epoch,
-            steps,
-            recipe,
-            validate=validate,
-            run=run,
-            watch=watch,
-            callbacks=callbacks,
-        )
-        if run:
-            write_model(captioner, run.folder)
+        with run.claimed() if run else nullcontext():
+            fit(
+                captioner,
+                epoch,
+                steps,
+                recipe,
+                validate=validate,
+                run=run,
+                watch=watch,
+                callbacks=callbacks,
+            )
+            if run:
+                write_model(captioner, run.folder)
     if run:
         run.checkpoint.unlink(missing_ok=True)
     return captioner
@@ -104,6 +120,7 @@ def seconds_per_epoch(
     tagger: TaggerChoice = None,
 ) -> float:
     """How long an epoch will take on this machine, without validation, from a few timed batches."""
+    check_takes_tagger(architecture_of(preset).reads, tagger)
     recipe = recipe or recipe_for(corpus, preset)
     batches = _WARM_UP_BATCHES + _TIMED_BATCHES
     clips, trial = corpus.train, replace(recipe, epochs=batches, max_batches=batches, patience=None)
@@ -117,6 +134,22 @@ def seconds_per_epoch(
     fit(captioner, epoch, steps, trial, callbacks=[clock])
     timed = ends[-1] - ends[_WARM_UP_BATCHES - 1]
     return timed / _TIMED_BATCHES * math.ceil(len(clips) / recipe.batch_size)
+
+
+def _architecture(preset: str | Architecture | None, earlier: Captioner | None) -> Architecture:
+    if not earlier:
+        return architecture_of("attention" if preset is None else preset)
+    if preset is not None and architecture_of(preset) != earlier.architecture:
+        raise AacError("A model to fine-tune keeps its own parts. Give preset or start_from.")
+    return earlier.architecture
+
+
+def as_split_before(corpus: Corpus, folder: Path | None, earlier: Captioner | None) -> Corpus:
+    """Weights that began on a folder's split by names go on with it, or its test would leak."""
+    begun = read_run(folder)["settings"].get("clips") if folder and (folder / RUN).exists() else ""
+    if corpus.by_names and begun == fingerprint_of_run(corpus.by_names):
+        return corpus.by_names
+    return as_split_for(corpus, earlier.learnt_from, earlier.frequencies) if earlier else corpus
 
 
 def _untrained(
@@ -178,7 +211,7 @@ def _epochs(captioner: Captioner, clips: Sequence[Clip], recipe: Recipe) -> tupl
 
 def _validation(captioner: Captioner, clips: Sequence[Clip], metric: str) -> Validate:
     if not clips:
-        raise AacError("Early stopping, checkpoints and `watch` need some validation clips.")
+        raise AacError("Early stopping and `watch` need some validation clips.")
     inputs, references = captioner.inputs(clips), [clip.captions for clip in clips]
     rarities = captioner.frequencies if len(clips) < FEWEST_FOR_RARITY else None
 
@@ -204,13 +237,18 @@ def _with_usable_metric(recipe: Recipe) -> Recipe:
 
 
 def _settings(
-    corpus: Corpus, captioner: Captioner, recipe: Recipe, earlier: Captioner | None
+    corpus: Corpus,
+    recordings: Sequence[Identity],
+    captioner: Captioner,
+    recipe: Recipe,
+    earlier: Captioner | None,
 ) -> dict[str, Any]:
     """Everything that a resumed run must share with the one that it goes on from."""
     weights = b"".join(one.tobytes() for one in earlier.network.get_weights()) if earlier else b""
     reads_log_mels = isinstance(captioner.features, LogMelSettings)
     return {
-        "clips": fingerprint([*corpus.train, *corpus.validation]),
+        "clips": fingerprint_of_run(corpus),
+        "recordings": text_hash([one.exact for one in recordings]),
         "preset": asdict(captioner.architecture),
         "tagger": "" if reads_log_mels else captioner.tagger.fingerprint,
         "start_from": xxhash.xxh3_64_hexdigest(weights) if earlier else "",

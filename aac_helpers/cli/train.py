@@ -1,12 +1,13 @@
 """Train a captioner. The same command again resumes it."""
 
 import argparse
+from contextlib import nullcontext
 from dataclasses import replace
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from aac_helpers.cli.printing import printable, tell
 from aac_helpers.errors import AacError
+from aac_helpers.storage import as_path
 
 if TYPE_CHECKING:
     from aac_helpers.captioning.fitting import Report
@@ -34,12 +35,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     start = parser.add_mutually_exclusive_group().add_argument
     start(
         "--preset",
-        default="attention",
         help="attention (the default), events, baseline, sbert, cnn-rnn, lstm-rnn, cnn-lstm, "
         "rnn-transformer or rnn-cnn",
     )
     start("--start-from", metavar="DIR", help="fine-tune a saved model, or `ready`")
-    add("--out", required=True, type=Path, metavar="DIR", help="for checkpoints and the model")
+    add("--out", required=True, type=as_path, metavar="DIR", help="for checkpoints and the model")
     add("--tagger", help="for a model that reads events; as for aac caption")
     add("--recipe", choices=["default", "classic"], default="default")
     add("--seeds", type=int, default=1, metavar="N", help="train N models, in DIR/seed-0 and so on")
@@ -54,35 +54,42 @@ def run(options: argparse.Namespace) -> None:
         raise AacError(f"--seeds must be at least 1, not {options.seeds}.")
     corpus = open_corpus(options.corpus)
     import aac_helpers as aac
+    from aac_helpers.captioning.inputs import check_takes_tagger
     from aac_helpers.captioning.presets import architecture_of
-    from aac_helpers.captioning.runs import check_room_for_seeds, seed_folder
+    from aac_helpers.captioning.runs import room_for_seeds, seed_folder
+    from aac_helpers.captioning.training import as_split_before
 
     earlier = aac.load_captioner(options.start_from) if options.start_from else None
-    architecture = earlier.architecture if earlier else architecture_of(options.preset)
-    if options.tagger and architecture.reads == "log-mel":
-        raise AacError("This model reads log-Mels and takes no --tagger. Try --preset events.")
+    architecture = (
+        earlier.architecture if earlier else architecture_of(options.preset or "attention")
+    )
+    check_takes_tagger(architecture.reads, options.tagger)
     tagger = aac.load_tagger(options.tagger) if options.tagger else None
+    seeds = range(options.seed or 0, (options.seed or 0) + options.seeds)
+    folders = [seed_folder(options.out, n) for n in seeds] if len(seeds) > 1 else [options.out]
+    corpus = as_split_before(corpus, folders[0], earlier)
     recipe = aac.CLASSIC
     if options.recipe == "default":
         recipe = aac.recipe_for(corpus, earlier or architecture)
     given = {name: value for name in _SETTINGS if (value := getattr(options, name)) is not None}
     recipe = replace(recipe, **given)
-    if options.seeds > 1:
-        check_room_for_seeds(options.out)
+    if options.metric and not corpus.validation:
+        raise AacError(f"{corpus.name}: has no validation clips for --metric to score.")
 
-    tell(f"{corpus.name}: {len(corpus.train)} clips to train on")
-    for seed in range(recipe.seed, recipe.seed + options.seeds):
-        folder = seed_folder(options.out, seed) if options.seeds > 1 else options.out
-        aac.train(
-            corpus,
-            preset=architecture,
-            recipe=replace(recipe, seed=seed),
-            tagger=tagger,
-            out=folder,
-            watch=_show,
-            start_from=earlier,
-        )
-        print(printable(f"The model is in {folder}"), flush=True)
+    validation = len(corpus.validation) or "none"
+    tell(f"{corpus.name}: {len(corpus.train)} clips to train on, {validation} for validation")
+    with room_for_seeds(options.out) if len(seeds) > 1 else nullcontext():
+        for seed, folder in zip(seeds, folders, strict=True):
+            aac.train(
+                corpus,
+                preset=architecture,
+                recipe=replace(recipe, seed=seed),
+                tagger=tagger,
+                out=folder,
+                watch=_show if corpus.validation else None,
+                start_from=earlier,
+            )
+            print(printable(f"The model is in {folder}"), flush=True)
 
 
 def _show(report: "Report") -> None:

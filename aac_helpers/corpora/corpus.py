@@ -58,7 +58,8 @@ class Corpus:
     """Clips in three splits: learn on `train`, choose on `validation`, report on `test`.
 
     A split is loaded when it is first used. `classes` is empty unless the clips are scenes.
-    `address` is what `open_corpus` would find it by, if anything.
+    `address` is what `open_corpus` would find it by, if anything. `by_names` is a folder as it
+    was split for models of formats 1 and 2.
     """
 
     def __init__(
@@ -67,9 +68,11 @@ class Corpus:
         load_split: Callable[[str], list[Clip]],
         classes: Mapping[str, SoundClass] | None = None,
         address: str = "",
+        by_names: "Corpus | None" = None,
     ) -> None:
         self.name = name
         self.address = address
+        self.by_names = by_names
         self.classes = classes or {}
         self._load_split = cache(load_split)
 
@@ -85,7 +88,12 @@ class Corpus:
         """The same corpus with some splits cut short, as in `first(train=100, validation=20)`."""
         for name in counts:
             check_choice("split", name, SPLITS)
-        return Corpus(self.name, lambda name: self.split(name)[: counts.get(name)], self.classes)
+        return Corpus(
+            self.name,
+            lambda name: self.split(name)[: counts.get(name)],
+            self.classes,
+            by_names=self.by_names and self.by_names.first(**counts),
+        )
 
     @property
     def train(self) -> list[Clip]:

@@ -1,7 +1,8 @@
 """How much of a score, or of a gap between two systems, is the luck of the test clips.
 
 Clips are resampled and the corpus score is worked out afresh from their counts. CIDEr-D's
-document frequencies stay as they were. `mean_and_interval` measures the luck of training.
+document frequencies stay as they were. `mean_and_interval` measures the luck of training, and
+`interval_over_runs_and_clips` both kinds together.
 """
 
 from collections.abc import Sequence
@@ -13,6 +14,7 @@ import scipy.special
 from aac_helpers.arrays import Floats, Ints
 from aac_helpers.errors import AacError
 from aac_helpers.metrics.scoring import Scores
+from aac_helpers.metrics.tally import Tally
 
 
 @dataclass(frozen=True)
@@ -94,3 +96,18 @@ def mean_and_interval(values: Sequence[float]) -> tuple[float, float, float]:
     mean, error = float(np.mean(values)), np.std(values, ddof=1) / len(values) ** 0.5
     half = float(scipy.special.stdtrit(len(values) - 1, 0.975) * error)
     return mean, mean - half, mean + half
+
+
+def interval_over_runs_and_clips(runs: Sequence[Tally]) -> tuple[float, float]:
+    """The 95% interval of some runs' mean score on the same clips, for new runs on new clips.
+
+    The two kinds of luck are independent, so their margins add as squares.
+    """
+    mean, _, high = mean_and_interval([one.corpus() for one in runs])
+    pooled, clips = Tally.mean_of(runs), len(runs[0].counts)
+    draws = _draws(clips, 1000, np.random.default_rng(0))
+    ends = np.array(_middle(pooled.formula(draws @ pooled.counts), 0.95))
+    # A bootstrap of few clips is too narrow, by what Student's t makes up for.
+    widening = scipy.special.stdtrit(clips - 1, 0.975) / 1.96 * (clips / (clips - 1)) ** 0.5
+    below, above = np.hypot(widening * (ends - mean), high - mean)
+    return max(0.0, float(mean - below)), float(mean + above)

@@ -1,0 +1,67 @@
+"""What a model learnt from, so that it is never scored on that."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from aac_helpers.corpora.corpus import SPLITS, Clip, Corpus, fingerprint
+from aac_helpers.corpora.identity import Identity, are_among, identify
+from aac_helpers.errors import AacError, list_some
+from aac_helpers.metrics.cider import DocumentFrequencies, NGrams
+
+_SHARE_OF_OWN_PHRASES = 0.9
+
+
+@dataclass(frozen=True)
+class LearntFrom:
+    """The clips behind a model's weights, those of any model that it was fine-tuned from included.
+
+    validation: the clips by which early stopping chose its epoch.
+    recorded: False for a model of format 1 or 2, which did not list its clips.
+    fingerprint: the `fingerprint_of_run` of its last training, if that is known.
+    """
+
+    train: Sequence[Identity] = ()
+    validation: Sequence[Identity] = ()
+    recorded: bool = True
+    fingerprint: str = ""
+
+    def check_unseen(self, clips: Sequence[Clip], split: str) -> None:
+        """Raise `AacError` if these clips would flatter the model. Only `train` is meant to."""
+        if split == "train":
+            return
+        known = [*self.train, *(self.validation if split == "test" else ())]
+        seen = are_among(identify(clips), known)
+        if names := [clip.name for clip, one in zip(clips, seen, strict=True) if one]:
+            raise AacError(
+                f"This model learnt from the sound of {len(names)} of the {len(clips)} {split} "
+                f"clips: {list_some(names)}. Leave them out of the {split} split, or train again."
+            )
+
+
+def fingerprint_of_run(corpus: Corpus) -> str:
+    return fingerprint([*corpus.train, *corpus.validation])
+
+
+def as_split_for(corpus: Corpus, learnt: LearntFrom, frequencies: DocumentFrequencies) -> Corpus:
+    """`corpus`, or its split by names if that is the one that a model was trained on."""
+    if not (former := corpus.by_names):
+        return corpus
+    if learnt.fingerprint == fingerprint_of_run(former):
+        return former
+    if learnt.recorded:
+        return corpus
+    # The model lists no clips, but its n-grams show whether it learnt these captions.
+    captions = [one for split in SPLITS for clip in corpus.split(split) for one in clip.captions]
+    shared = np.isin(frequencies.keys, NGrams(captions).key)
+    if shared.sum() < _SHARE_OF_OWN_PHRASES * len(shared):
+        return corpus
+    expected = DocumentFrequencies.of([clip.captions for clip in former.train])
+    pairs = zip(vars(expected).values(), vars(frequencies).values(), strict=True)
+    if not learnt.fingerprint and all(np.array_equal(*pair) for pair in pairs):
+        return former
+    raise AacError(
+        f"This model, from an earlier release, learnt the captions of {corpus.name} but does not "
+        "say from which clips, and the table has changed since. Undo the change, or train again."
+    )

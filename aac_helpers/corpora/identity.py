@@ -1,0 +1,80 @@
+"""Telling which clips are the same, whatever they are called."""
+
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import xxhash
+
+from aac_helpers.arrays import Floats
+from aac_helpers.audio import feature_cache
+from aac_helpers.audio.reading import stream_audio
+from aac_helpers.audio.signature import RATE, matches, measure, signature
+from aac_helpers.corpora.corpus import Clip
+from aac_helpers.corpora.scenes import Scene
+from aac_helpers.disk_arrays import cached_arrays
+from aac_helpers.progress import map_in_threads
+from aac_helpers.storage import cache_folder
+
+# Hashes of the file names in Clotho's development, validation and evaluation splits.
+_CLOTHO_LISTS = ("1ff9ba9ab40f8f00", "145194ee11731d4f", "de4d75bac9dde4ee")
+
+
+class Identity(NamedTuple):
+    """`exact` changes with any change to a clip's audio. `signature` survives a conversion."""
+
+    exact: str
+    signature: str = ""
+
+
+def identify(clips: Sequence[Clip]) -> list[Identity]:
+    """The identity of each clip of a split. Kept features remember that of their audio."""
+    kept = [one for clip in clips if (one := getattr(clip.source, "identity", None))]
+    if len(kept) == len(clips):
+        return kept
+    # Published splits stand as they are, and scenes follow from their events: no need to listen.
+    if _hash_of_names(clips) in _CLOTHO_LISTS or all(isinstance(c.source, Scene) for c in clips):
+        return identify_unheard(clips)
+    return [Identity(exact, signature(measured)) for exact, measured in measure_clips(clips)]
+
+
+def identify_unheard(clips: Sequence[Clip]) -> list[Identity]:
+    """Identities from a scene's events, or else from a clip's place in a list of names."""
+    names = _hash_of_names(clips)
+    return [Identity(text_hash(clip.events or (names, clip.name))) for clip in clips]
+
+
+def measure_clips(clips: Sequence[Clip]) -> list[tuple[str, Floats]]:
+    """A hash of each clip's audio, and its `measure`, which is cached under that hash."""
+
+    def exact(clip: Clip) -> str:
+        if isinstance(clip.source, Path):
+            return feature_cache.content_hash(clip.source)
+        return xxhash.xxh3_128_hexdigest(clip.source.render().tobytes())
+
+    def compute(number: int) -> Floats:
+        if isinstance(source := clips[number].source, Path):
+            return measure(stream_audio(source, sample_rate=RATE))
+        return measure([clips[number].audio(sample_rate=RATE)])
+
+    hashes = map_in_threads(exact, clips, "Reading")
+    folder = cache_folder("signatures", str(feature_cache.RECIPE_VERSION))
+    measured = cached_arrays(compute, range(len(clips)), hashes.__getitem__, folder, "Signatures")
+    return list(zip(hashes, measured, strict=True))
+
+
+def are_among(identities: Sequence[Identity], known: Iterable[Identity]) -> list[bool]:
+    """Whether each identity is that of a known sound."""
+    signatures = dict(known)
+    heard = [one.signature for one in identities if one.signature]
+    found = matches(heard, list(filter(None, signatures.values())))
+    alike = {one for one, places in zip(heard, found, strict=True) if len(places)}
+    return [one.exact in signatures or one.signature in alike for one in identities]
+
+
+def text_hash(value: object) -> str:
+    return xxhash.xxh3_64_hexdigest(ascii(value).encode())
+
+
+def _hash_of_names(clips: Sequence[Clip]) -> str:
+    return text_hash(sorted(clip.name for clip in clips))
