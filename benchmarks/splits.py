@@ -19,6 +19,7 @@ from aac_helpers.metrics.uncertainty import interval_over_runs_and_clips
 CONVERSIONS = {
     "FLAC": ("flac", 44_100, None, 0),
     "16 kHz, half the gain": ("flac", 16_000, None, 0),
+    "8 kHz, half the gain": ("flac", 8_000, None, 0),
     "MP3, 128 kbit/s": ("mp3", 44_100, "libmp3lame", 128_000),
     "MP3, 64 kbit/s": ("mp3", 44_100, "libmp3lame", 64_000),
     "AAC, 128 kbit/s": ("m4a", 44_100, "aac", 128_000),

@@ -156,6 +156,20 @@ def test_a_released_model_is_scored_on_its_own_split_or_not_at_all(tmp_path, wit
         aac.evaluate(model, aac.folder_corpus(write_corpus(tmp_path / "more", clips=40)))
 
 
+def test_a_released_model_is_refused_on_its_own_folder_with_every_caption_rewritten(tmp_path):
+    folder, sounds = shutil.copytree(RELEASED / "run-1", tmp_path / "model"), tmp_path / "sounds"
+    rows = (write_corpus(sounds) / "captions.csv").read_text().splitlines()
+    rewritten = [f"{row.split(',')[0]},something else" for row in rows[1:]]
+    (sounds / "captions.csv").write_text("\n".join([rows[0], *rewritten]))
+    corpus = aac.folder_corpus(sounds)
+    assert aac.evaluate(aac.load_captioner(folder), corpus).clips == corpus.test
+
+    record = json.loads((folder / "run.json").read_text()) | {"corpus": corpus.address}
+    (folder / "run.json").write_text(json.dumps(record))
+    with pytest.raises(AacError, match="the table has changed"):
+        aac.evaluate(aac.load_captioner(folder), corpus)
+
+
 def test_kept_features_with_no_identities_open(tmp_path, cache):
     scenes = aac.synthesised_scenes(train_scenes=3)
     expected = [one.source.identity for one in aac.keep_features(scenes, tmp_path / "kept").train]

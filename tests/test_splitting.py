@@ -113,6 +113,8 @@ def test_names_may_lack_their_extension(tmp_path):
 def test_sounds_of_one_kind_are_told_apart_and_spread_over_the_splits():
     hums = [tone(120, 0.5) + aac.to_mono(noise(n)) / 20 for n in range(100)]
     notes = [tone(200 + 10 * n, 1) for n in range(100)]
+    whistles = signatures(tone(4000 + 100 * n, 1) for n in range(30))
+    assert sum(map(len, matches(whistles, whistles))) == 30
     for sounds in (hums, notes, [aac.synthesise("rain", 0.5, seed=n) for n in range(100)]):
         own = signatures(sounds)
         assert [list(one) for one in matches(own, own)] == [[n] for n in range(100)]

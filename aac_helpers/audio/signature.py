@@ -18,7 +18,8 @@ from aac_helpers.arrays import Floats, Ints
 # Saved models hold signatures and splits follow from them, so these values must never change.
 RATE = 44_100
 _PERIOD = 22_275  # samples: a frequency about every 2 Hz, and few of them round numbers
-_LOWEST, _HIGHEST = 25, 1800  # 50 Hz to 3.6 kHz, which even a telephone's 8 kHz keeps
+_LOWEST, _HIGHEST = 25, 3550  # 50 Hz to 7 kHz
+_NARROW = 1775  # steps, up to 3.6 kHz, which even a telephone's rate keeps
 _BITS = 512
 
 _MOST_BITS_APART = _BITS // 4  # unrelated sounds differ in about half
@@ -36,10 +37,11 @@ def measure(blocks: Iterable[Floats]) -> Floats:
     # Steps between neighbours leave out the broad shape, which sounds of one kind share.
     steps = np.diff(np.sqrt(strengths))
     # Peaks tell two notes apart, and what lies between peaks tells two takes of one hum apart.
-    views = _directions()[1:] @ np.column_stack([steps, _without_peaks(steps, 0.99)])
+    planes, narrow = _directions()[1:], _directions()[:, :_NARROW]
+    peaks, between = planes @ steps, narrow[1:] @ _without_peaks(steps[:_NARROW], 0.99)
     # A codec disturbs strong frequencies least, so the lot goes by them.
-    strong = _without_peaks(np.diff(strengths), 0.97)
-    return np.r_[_directions()[0] @ strong / (np.linalg.norm(strong) or 1), views.T.ravel()]
+    strong = _without_peaks(np.diff(strengths)[:_NARROW], 0.97)
+    return np.r_[narrow[0] @ strong / (np.linalg.norm(strong) or 1), peaks, between]
 
 
 def signature(measured: Floats) -> str:

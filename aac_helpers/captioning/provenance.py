@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from aac_helpers.corpora.corpus import SPLITS, Clip, Corpus, fingerprint
-from aac_helpers.corpora.identity import Identity, are_among, identify
+from aac_helpers.corpora.identity import Identity, are_among, identify, text_hash
 from aac_helpers.errors import AacError, list_some
 from aac_helpers.metrics.cider import DocumentFrequencies, NGrams
 
@@ -20,12 +20,14 @@ class LearntFrom:
     validation: the clips by which early stopping chose its epoch.
     recorded: False for a model of format 1 or 2, which did not list its clips.
     fingerprint: the `fingerprint_of_run` of its last training, if that is known.
+    corpus: if not `recorded`, a hash of the address that its run gives.
     """
 
     train: Sequence[Identity] = ()
     validation: Sequence[Identity] = ()
     recorded: bool = True
     fingerprint: str = ""
+    corpus: str = ""
 
     def check_unseen(self, clips: Sequence[Clip], split: str) -> None:
         """Raise `AacError` if these clips would flatter the model. Only `train` is meant to."""
@@ -52,10 +54,12 @@ def as_split_for(corpus: Corpus, learnt: LearntFrom, frequencies: DocumentFreque
         return former
     if learnt.recorded:
         return corpus
-    # The model lists no clips, but its n-grams show whether it learnt these captions.
+    # The model lists no clips, but its n-grams show whether it learnt these captions, even
+    # if the folder has moved.
     captions = [one for split in SPLITS for clip in corpus.split(split) for one in clip.captions]
     shared = np.isin(frequencies.keys, NGrams(captions).key)
-    if shared.sum() < _SHARE_OF_OWN_PHRASES * len(shared):
+    same_folder = learnt.corpus == text_hash(corpus.address)
+    if not same_folder and shared.sum() < _SHARE_OF_OWN_PHRASES * len(shared):
         return corpus
     expected = DocumentFrequencies.of([clip.captions for clip in former.train])
     pairs = zip(vars(expected).values(), vars(frequencies).values(), strict=True)

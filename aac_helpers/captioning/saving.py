@@ -94,9 +94,11 @@ def load_captioner(folder: str | os.PathLike[str]) -> Captioner:
         tokens = (folder / _VOCABULARY).read_text("utf-8-sig").split()
         if description["format_version"] < 3:
             _check_word_order(tokens, frequencies)
-            run = json.loads((folder / RUN).read_text("utf-8")) if (folder / RUN).exists() else None
-            clips = run["settings"]["clips"] if run else ""
-            learnt_from = LearntFrom(recorded=False, fingerprint=clips)
+            learnt_from = LearntFrom(recorded=False)
+            if (folder / RUN).exists():
+                run = json.loads((folder / RUN).read_text("utf-8"))
+                clips, corpus = run["settings"]["clips"], text_hash(run["corpus"])
+                learnt_from = LearntFrom(recorded=False, fingerprint=clips, corpus=corpus)
         else:
             for name, checksum in _checksums(folder, tokens).items():
                 if checksum != description["checksums"][name]:

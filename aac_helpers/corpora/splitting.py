@@ -50,7 +50,8 @@ def split_clips(
         if group:
             families.merge(n, first_of.setdefault(group, n))
 
-    split_of, free = {}, []
+    split_of: dict[int, str] = {}
+    free = []
     for family in map(sorted, families.subsets()):
         lines = {chosen[n]: rows[n].line for n in reversed(family) if chosen[n]}
         if len(lines) > 1:
