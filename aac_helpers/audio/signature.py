@@ -35,13 +35,15 @@ def measure(blocks: Iterable[Floats]) -> Floats:
         start = end % _PERIOD
     strengths = np.abs(scipy.fft.rfft(loop))[_LOWEST:_HIGHEST]
     # Steps between neighbours leave out the broad shape, which sounds of one kind share.
-    steps = np.diff(np.sqrt(strengths))
-    # Peaks tell two notes apart, and what lies between peaks tells two takes of one hum apart.
+    steps = np.diff(strengths)
+    steps[_NARROW:] /= 3  # AAC replaces high hiss with its own, so only a clear sound counts there
     planes, narrow = _directions()[1:], _directions()[:, :_NARROW]
-    peaks, between = planes @ steps, narrow[1:] @ _without_peaks(steps[:_NARROW], 0.99)
-    # A codec disturbs strong frequencies least, so the lot goes by them.
-    strong = _without_peaks(np.diff(strengths)[:_NARROW], 0.97)
-    return np.r_[narrow[0] @ strong / (np.linalg.norm(strong) or 1), peaks, between]
+    # Peaks tell two notes apart, and what lies between peaks tells two takes of one hum apart.
+    between = _without_peaks(np.diff(np.sqrt(strengths))[:_NARROW], 0.99)
+    # A codec disturbs strong frequencies least, but one hum must not decide every clip's lot.
+    strong = _without_peaks(steps[:_NARROW], 0.97)
+    draw = narrow[0] @ strong / (np.linalg.norm(strong) or 1)
+    return np.r_[draw, planes @ steps, narrow[1:] @ between]
 
 
 def signature(measured: Floats) -> str:
