@@ -1,6 +1,7 @@
 """`aac train` and `aac evaluate`."""
 
 import json
+from itertools import chain
 
 import pytest
 
@@ -70,7 +71,9 @@ def test_the_classic_recipe_is_selectable(sounds, tmp_path, capsys):
     ],
 )
 def test_a_bad_option_is_named(runs, sounds, capsys, options, cause):
-    assert main([*TRAIN, "--corpus", sounds, "--out", str(runs / "seed-0"), *options]) == 1
+    given = [*TRAIN[1:], "--corpus", sounds, "--out", str(runs / "seed-0"), *options]
+    last_of_each = dict(zip(given[::2], given[1::2], strict=True))
+    assert main(["train", *chain(*last_of_each.items())]) == 1
     assert cause in capsys.readouterr().err.splitlines()[-1]
 
 

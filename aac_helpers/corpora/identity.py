@@ -7,8 +7,8 @@ from typing import NamedTuple
 import xxhash
 
 from aac_helpers.arrays import Floats
-from aac_helpers.audio import feature_cache
-from aac_helpers.audio.reading import stream_audio
+from aac_helpers.audio.feature_cache import content_hash
+from aac_helpers.audio.reading import READER_VERSION, stream_audio
 from aac_helpers.audio.signature import RATE, matches, measure, signature
 from aac_helpers.corpora.corpus import Clip
 from aac_helpers.corpora.scenes import Scene
@@ -49,7 +49,7 @@ def measure_clips(clips: Sequence[Clip]) -> list[tuple[str, Floats]]:
 
     def exact(clip: Clip) -> str:
         if isinstance(clip.source, Path):
-            return feature_cache.content_hash(clip.source)
+            return content_hash(clip.source)
         return xxhash.xxh3_128_hexdigest(clip.source.render().tobytes())
 
     def compute(number: int) -> Floats:
@@ -58,7 +58,7 @@ def measure_clips(clips: Sequence[Clip]) -> list[tuple[str, Floats]]:
         return measure([clips[number].audio(sample_rate=RATE)])
 
     hashes = map_in_threads(exact, clips, "Reading")
-    folder = cache_folder("signatures", str(feature_cache.RECIPE_VERSION))
+    folder = cache_folder("signatures", str(READER_VERSION))
     measured = cached_arrays(compute, range(len(clips)), hashes.__getitem__, folder, "Signatures")
     return list(zip(hashes, measured, strict=True))
 

@@ -21,7 +21,8 @@ from aac_helpers.metrics.floor import best_constant_caption
 from aac_helpers.metrics.scoring import QUICK_METRICS, score
 from aac_helpers.metrics.tally import Tally
 from aac_helpers.progress import map_in_threads
-from aac_helpers.ready.describing import Describer, Window
+from aac_helpers.ready.describing import Describer
+from aac_helpers.ready.hearing import Window
 from aac_helpers.ready.writer import is_ready
 
 
