@@ -41,7 +41,8 @@ def right_captions(model, clips):
 
 
 def test_it_learns_to_caption_new_clips_from_their_audio_alone(model, corpus):
-    assert right_captions(model, corpus.validation + corpus.test) >= 15
+    clips = corpus.validation + corpus.test
+    assert right_captions(model, clips) >= len(clips) * 5 / 6
 
 
 def test_it_reopens_with_the_same_captions(model, corpus, tmp_path):
@@ -82,7 +83,7 @@ def test_no_reference_or_its_vector_reaches_it_at_evaluation(model, corpus, monk
             patch.setattr(model, "_step_graph", model.network.decoder)  # a graph would skip the spy
             patch.setattr(training, "sentence_vectors", None)
             aac.evaluate(model, aac.Corpus("test", lambda split: clips), metrics=["cider_d"])
-        return seen
+        return sorted(seen)  # threads caption the clips in any order
 
     other_references = [replace(clip, captions=("a cow moos",)) for clip in corpus.test]
     seen = decoder_inputs(corpus.test)
