@@ -272,13 +272,12 @@ def _data() -> Iterator[Finding]:
 
 def _tagger() -> Iterator[Finding]:
     from aac_helpers.downloads import in_mirror, verified_copy
-    from aac_helpers.events.loading import PUBLISHED, chosen_tagger, load_tagger
-    from aac_helpers.storage import as_path
+    from aac_helpers.events.loading import PUBLISHED, chosen_tagger, is_to_be_had, load_tagger
 
     if _bad_mirror():
         return
     chosen = chosen_tagger()
-    if chosen not in (*PUBLISHED, "builtin") and not as_path(chosen).exists():
+    if not is_to_be_had(chosen):
         raise AacError(f"AAC_TAGGER is {chosen}, which does not exist. Correct it or unset it.")
     place = PUBLISHED.get(chosen)
     # Loading would download a published tagger that is not here.

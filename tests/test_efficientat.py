@@ -11,6 +11,7 @@ import pytest
 import aac_helpers as aac
 from aac_helpers import AacError, load_tagger, synthesise
 from aac_helpers.audio.feature_cache import content_hash
+from aac_helpers.captioning.runs import tagger_of_run
 from aac_helpers.cli import main
 from aac_helpers.events import audioset
 from aac_helpers.events.efficientat import RATE, spectrogram
@@ -182,3 +183,39 @@ def test_an_exports_fingerprint_covers_its_weights_file(test_data, tmp_path):
     with pytest.raises(AacError, match="other weights"):
         TagSettings.of(true).check(load_tagger(copy))
     assert true.has_fingerprint(content_hash(true.weights))  # as model format 2 recorded it
+
+
+def test_a_run_resumes_and_a_fine_tuned_model_opens_with_its_own_tagger(published, tmp_path):
+    corpus = aac.synthesised_scenes(train_scenes=4).first(validation=2)
+    options = {"preset": "events", "recipe": aac.Recipe(epochs=1), "out": tmp_path / "run"}
+    aac.train(corpus, tagger="mn10", **options)
+    assert aac.train(corpus, **options).tagger.name == "mn10"
+
+    ready = aac.load_captioner("ready")
+    tuned = aac.train(corpus, start_from=ready, tagger="mn10", recipe=options["recipe"])
+    assert aac.Describer(None, aac.save_captioner(tuned, tmp_path / "tuned")).tagger.name == "mn10"
+    assert PUBLISHED["mn04"] not in published.requests
+
+
+def test_a_released_run_asks_for_panns_and_not_the_default(published, tmp_path):
+    published.publish(PUBLISHED["panns"], b"its weights")
+    record = {"format_version": 1, "corpus": "clotho", "settings": {"tagger": "0"}}
+    (tmp_path / "run.json").write_text(json.dumps(record))
+    with pytest.raises(AacError, match=r"Cnn14_mAP.*not a whole checkpoint"):
+        tagger_of_run(tmp_path)
+
+
+@pytest.mark.real_data
+def test_a_released_run_and_kept_clotho_open_with_their_export(test_data, cache, tmp_path):
+    true, as_released = (load_tagger(test_data / "tagger-mn04") for _ in range(2))
+    as_released.fingerprint = content_hash(true.weights)
+    scenes = aac.synthesised_scenes(train_scenes=4).first(validation=2)
+
+    def train(load_split, tagger):
+        options = {"preset": "events", "tagger": tagger}
+        corpus = aac.Corpus("Clotho", load_split, address="clotho")
+        kept = aac.keep_features(corpus, tmp_path / "features", **options)
+        return aac.train(kept, recipe=aac.Recipe(epochs=1), out=tmp_path / "run", **options)
+
+    first = train(scenes.split, as_released)
+    assert train(lambda _: pytest.fail("The audio is gone."), true).history == first.history

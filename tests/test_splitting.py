@@ -11,7 +11,7 @@ from aac_helpers.audio.signature import lot, matches, measure, signature
 from aac_helpers.corpora.corpus import SPLITS
 from aac_helpers.corpora.identity import identify
 from tests.audio_files import tone, write_audio
-from tests.tiny_models import noise, write_noises
+from tests.tiny_models import noise, write_corpus, write_noises
 
 
 def splits_of(folder):
@@ -148,3 +148,15 @@ def test_your_own_folder_comes_before_a_corpus_of_its_name(tmp_path, monkeypatch
     assert aac.open_corpus("esc10").address == "esc10"
     folder = str(write_noises(tmp_path / "esc10").resolve())
     assert aac.open_corpus("esc10").address == aac.folder_corpus("~/esc10").address == folder
+
+
+def test_a_workbook_gets_the_way_to_save_it_and_linked_audio_is_found(tmp_path):
+    (tmp_path / "mine").mkdir()
+    (tmp_path / "mine/captions.xlsx").write_bytes(b"PK\x03\x04")
+    with pytest.raises(aac.AacError, match="CSV UTF-8"):
+        aac.folder_corpus(tmp_path / "mine")
+    header, *rows = (write_corpus(tmp_path / "disk") / "captions.csv").read_text().splitlines()
+    (tmp_path / "mine/audio").symlink_to(tmp_path / "disk")
+    (tmp_path / "mine/captions.csv").write_text("\naudio/".join([header, *rows]))
+    corpus = aac.folder_corpus(tmp_path / "mine")
+    assert len(corpus.train + corpus.validation + corpus.test) == len(rows)

@@ -23,7 +23,7 @@ from aac_helpers.corpora.corpus import Clip
 from aac_helpers.disk_arrays import DiskArrays
 from aac_helpers.errors import AacError
 from aac_helpers.events.label_inputs import LabelSettings
-from aac_helpers.events.loading import TaggerChoice, load_tagger
+from aac_helpers.events.loading import TaggerChoice, is_to_be_had, load_tagger
 from aac_helpers.events.tag_inputs import TagSettings, rows_to_tags, tag_rows
 from aac_helpers.events.tagger import Tagger, Tags
 from aac_helpers.metrics.cider import DocumentFrequencies
@@ -54,6 +54,7 @@ class Captioner:
         self.history: dict[str, list[float]] = {}
         self.learnt_from = LearntFrom()
         self._tagger: Tagger | None = None
+        self._clips_seen = 0
         self.network = CaptionNetwork(architecture, len(vocabulary))
         # Keras creates a layer's weights when it first sees data.
         inputs, valid = self._pad([np.zeros((1, features.width), np.float32)])
@@ -113,10 +114,12 @@ class Captioner:
     def use_tagger(self, tagger: TaggerChoice) -> Tagger:
         """Choose the tagger, as for `load_tagger`.
 
-        A model that learnt from one tagger's embeddings finds that one, and refuses any other.
+        With None, a model finds the one that it learnt from. One that reads embeddings refuses
+        any other.
         """
         if not isinstance(self.features, TagSettings):
-            tagger = load_tagger(tagger)
+            own = getattr(self.features, "source", "")
+            tagger = load_tagger(tagger or (own if is_to_be_had(own) else None))
         elif tagger is None:
             tagger = self.features.find()
         else:
@@ -145,7 +148,8 @@ class Captioner:
         found: list[list[Candidate]] = []
         clips = max(1, _CANDIDATES_PER_BATCH // decoding.candidates)
         # A graph takes a second to build, and then runs long recurrent loops many times faster.
-        many_steps = len(inputs) >= 2 * self.network.encoder.stride
+        self._clips_seen += len(inputs)
+        many_steps = self._clips_seen >= 2 * self.network.encoder.stride
         worth_it = many_steps and isinstance(self.features, LogMelSettings)
         encode = self._encoder_graph if worth_it else self.network.encoder
         for batch in batches_within(inputs, _STEPS_PER_BATCH, clips):

@@ -10,7 +10,8 @@ from pathlib import Path
 import h5py
 import numpy as np
 
-from aac_helpers.audio.features import DEFAULT_SETTINGS
+from aac_helpers.audio.feature_cache import content_hash
+from aac_helpers.audio.features import DEFAULT_SETTINGS, LogMelSettings
 from aac_helpers.captioning.inputs import FrontEnd, Kept, check_takes_tagger, features_of, name_of
 from aac_helpers.captioning.network import Architecture
 from aac_helpers.captioning.presets import architecture_of
@@ -20,6 +21,7 @@ from aac_helpers.disk import sole_writer
 from aac_helpers.disk_arrays import DiskArrays
 from aac_helpers.errors import AacError
 from aac_helpers.events.loading import TaggerChoice, load_tagger
+from aac_helpers.events.tagger import Tagger
 from aac_helpers.storage import as_path, atomic, cache_folder
 
 
@@ -46,6 +48,8 @@ def _kept_corpus(corpus: Corpus, folder: Path, front_end: FrontEnd) -> Corpus:
         # Clotho never changes. Any other corpus is quick to list, so that a change is noticed.
         which = "clotho" if corpus.address == "clotho" else _name_for(corpus.split(split))
         kept = folder / f"{which}-{split}-{name_of(front_end)}.h5"
+        if which == "clotho" and not kept.exists() and not isinstance(front_end, LogMelSettings):
+            kept = _under_former_name(kept, front_end)
         # Drive is slow at small reads and writes, so all work is done on a copy in the cache.
         local = cache_folder("kept") / kept.name
         if not kept.exists():
@@ -61,6 +65,13 @@ def _kept_corpus(corpus: Corpus, folder: Path, front_end: FrontEnd) -> Corpus:
 
     by_names = corpus.by_names and _kept_corpus(corpus.by_names, folder, front_end)
     return Corpus(corpus.name, load_split, corpus.classes, corpus.address, by_names)
+
+
+def _under_former_name(kept: Path, tagger: Tagger) -> Path:
+    """Before model format 3, an ONNX export's features were named for its main file alone."""
+    former = content_hash(tagger.weights) if tagger.weights else tagger.fingerprint
+    earlier = kept.with_name(kept.name.replace(tagger.fingerprint[:8], former[:8]))
+    return earlier if earlier.exists() else kept
 
 
 def _name_for(clips: Sequence[Clip]) -> str:

@@ -15,9 +15,11 @@ from filelock import FileLock, Timeout
 from aac_helpers.arrays import Floats
 from aac_helpers.captioning.saving import DESCRIPTION, RUN, SEED_FOLDERS, model_folder
 from aac_helpers.errors import AacError
+from aac_helpers.events.loading import likely_taggers
+from aac_helpers.events.tagger import Tagger
 from aac_helpers.storage import atomic, check_unused, remove_drafts
 
-CHECKPOINT_VERSION = 2  # adds the setting `recordings` to version 1
+CHECKPOINT_VERSION = 2  # adds `tagger` and the setting `recordings` to version 1
 
 _LOCK = ".lock"
 
@@ -35,18 +37,25 @@ class Checkpoint:
 class Run:
     """Takes a new or empty folder, or one that a run with the same settings has begun."""
 
-    def __init__(self, folder: Path, settings: Mapping[str, Any], corpus: str) -> None:
+    def __init__(
+        self, folder: Path, settings: Mapping[str, Any], corpus: str, tagger: Tagger | None
+    ) -> None:
         self.folder, self.checkpoint = folder, folder / "checkpoint.npz"
+        self._tagger = tagger
+        fingerprint = tagger.fingerprint if tagger else ""
         self._record: dict[str, Any] = {
             "format_version": CHECKPOINT_VERSION,
             "corpus": corpus,
-            "settings": json.loads(json.dumps(settings)),
+            "tagger": tagger.source if tagger else "",
+            "settings": json.loads(json.dumps({**settings, "tagger": fingerprint})),
         }
         self._check_folder()
 
     def _check_folder(self) -> None:
         if (self.folder / RUN).exists():
             earlier, settings = read_run(self.folder)["settings"], self._record["settings"]
+            if self._tagger and self._tagger.has_fingerprint(earlier.get("tagger", "")):
+                del earlier["tagger"]
             if changed := [name for name in earlier if earlier[name] != settings.get(name)]:
                 raise AacError(
                     f"{self.folder}: holds a run with other settings ({', '.join(changed)}). "
@@ -125,6 +134,16 @@ def read_run(folder: Path) -> dict[str, Any]:
     if version not in range(1, CHECKPOINT_VERSION + 1):
         raise AacError(f"{folder}: was begun by a newer release. Upgrade aac-helpers.")
     return record
+
+
+def tagger_of_run(folder: Path | None) -> Tagger | None:
+    """The tagger that a run in `folder` began with, if there is one and it can be found."""
+    record = read_run(folder) if folder and (folder / RUN).exists() else {"settings": {}}
+    if not (fingerprint := record["settings"].get("tagger")):
+        return None
+    # Format 1 does not name it, and was written when PANNs was the default.
+    taggers = likely_taggers(last_resort=record.get("tagger", "panns"))
+    return next((one for one in taggers if one.has_fingerprint(fingerprint)), None)
 
 
 def seed_folder(parent: Path, seed: int) -> Path:

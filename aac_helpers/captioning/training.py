@@ -17,14 +17,13 @@ from aac_helpers.audio.features import LogMelSettings
 from aac_helpers.captioning.augmentation import augment_log_mel
 from aac_helpers.captioning.batches import batches_by_length, pad_on_the_left
 from aac_helpers.captioning.captioner import Captioner
-from aac_helpers.captioning.decoding import Decoding
 from aac_helpers.captioning.fitting import Epoch, Examples, Report, Validate, fit
 from aac_helpers.captioning.inputs import check_takes_tagger
 from aac_helpers.captioning.network import Architecture
 from aac_helpers.captioning.presets import architecture_of
 from aac_helpers.captioning.provenance import LearntFrom, as_split_for, fingerprint_of_run
 from aac_helpers.captioning.recipes import SPIDER_WHERE_IT_RUNS, Recipe, recipe_for
-from aac_helpers.captioning.runs import Run, read_run
+from aac_helpers.captioning.runs import Run, read_run, tagger_of_run
 from aac_helpers.captioning.saving import RUN, load_captioner, write_model
 from aac_helpers.captioning.starting import fill_word_vectors, grown_from
 from aac_helpers.corpora.corpus import Clip, Corpus
@@ -71,13 +70,15 @@ def train(
     folder = None if out is None else as_path(out)
     corpus = as_split_before(corpus, folder, start_from)
     recipe = _with_usable_metric(recipe or recipe_for(corpus, start_from or architecture))
+    if reads_events := architecture.reads != "log-mel":
+        tagger = tagger or tagger_of_run(folder)
     captioner = _untrained(corpus.train, architecture, recipe, tagger, start_from)
     judged = recipe.patience or watch or (folder and corpus.validation)
     taught, judging = identify(corpus.train), identify(corpus.validation if judged else [])
     run = None
     if folder:
         settings = _settings(corpus, [*taught, *judging], captioner, recipe, start_from)
-        run = Run(folder, settings, corpus.address)
+        run = Run(folder, settings, corpus.address, captioner.tagger if reads_events else None)
     if run and run.finished:
         finished = load_captioner(run.folder)
         captioner.network.set_weights(finished.network.get_weights())
@@ -166,8 +167,9 @@ def _untrained(
     frequencies = DocumentFrequencies.of([clip.captions for clip in clips])
     if earlier:
         captioner = grown_from(earlier, vocabulary, frequencies)
-        if architecture.reads != "log-mel":
-            captioner.use_tagger(tagger or earlier.tagger)
+        if not isinstance(captioner.features, LogMelSettings):
+            tagger = captioner.use_tagger(tagger or earlier.tagger)
+            captioner.features = replace(captioner.features, source=tagger.source)
     elif architecture.reads == "log-mel":
         captioner = Captioner(architecture, vocabulary, frequencies)
     elif architecture.reads == "tags":
@@ -216,7 +218,9 @@ def _validation(captioner: Captioner, clips: Sequence[Clip], metric: str) -> Val
     rarities = captioner.frequencies if len(clips) < FEWEST_FOR_RARITY else None
 
     def validate() -> tuple[float, list[tuple[str, str, str]]]:
-        captions = captioner.caption_inputs(inputs, Decoding(candidates=1))
+        captions = captioner.caption_inputs(
+            inputs, replace(captioner.default_decoding, candidates=1)
+        )
         scores = score(captions, references, metrics=[metric], frequencies=rarities)
         shown = zip(clips[:_SAMPLES_SHOWN], captions, strict=False)
         return scores.measured[metric], [(one.name, said, one.captions[0]) for one, said in shown]
@@ -245,12 +249,10 @@ def _settings(
 ) -> dict[str, Any]:
     """Everything that a resumed run must share with the one that it goes on from."""
     weights = b"".join(one.tobytes() for one in earlier.network.get_weights()) if earlier else b""
-    reads_log_mels = isinstance(captioner.features, LogMelSettings)
     return {
         "clips": fingerprint_of_run(corpus),
         "recordings": text_hash([one.exact for one in recordings]),
         "preset": asdict(captioner.architecture),
-        "tagger": "" if reads_log_mels else captioner.tagger.fingerprint,
         "start_from": xxhash.xxh3_64_hexdigest(weights) if earlier else "",
         **{name: value for name, value in asdict(recipe).items() if name != "mixed_precision"},
     }

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import xxhash
 
+from aac_helpers.audio.folder_walk import walk_following_links
 from aac_helpers.audio.reading import SUFFIXES
 from aac_helpers.corpora.corpus import SPLITS, Clip, Corpus
 from aac_helpers.corpora.splitting import split_clips
@@ -15,6 +16,8 @@ from aac_helpers.errors import AacError, list_some
 from aac_helpers.storage import as_path
 
 CLOTHO_SPLITS = dict(zip(SPLITS, ("development", "validation", "evaluation"), strict=True))
+
+_WORKBOOKS = (".xlsx", ".xls", ".ods", ".numbers")
 
 
 def folder_corpus(folder: str | os.PathLike[str]) -> Corpus:
@@ -34,6 +37,8 @@ def folder_corpus(folder: str | os.PathLike[str]) -> Corpus:
 
     tables = [path for path in folder.glob("*.[cC][sS][vV]") if not path.name.startswith(".")]
     tables = [path for path in tables if path.name.lower() == "captions.csv"] or tables
+    # A workbook is refused with the way to save it.
+    tables = tables or [path for path in folder.glob("[!.~]*") if path.suffix in _WORKBOOKS][:1]
     if len(tables) != 1:
         raise AacError(f"{folder}: needs a captions.csv with the columns file_name, caption_1, ...")
     rows = read_clip_table(tables[0])
@@ -49,7 +54,9 @@ def listed_clips(table: Path, folder: Path) -> list[Clip]:
 
 
 def _clips_of(rows: Mapping[str, ClipRow], table: Path, folder: Path) -> list[Clip]:
-    on_disk = {path.relative_to(folder).as_posix(): path for path in sorted(folder.rglob("*"))}
+    # The second walk adds hidden files, which a table may name.
+    paths = sorted({*walk_following_links(folder)[0], *folder.rglob("*")})
+    on_disk = {path.relative_to(folder).as_posix(): path for path in paths}
     # Audio comes first, so that "dog" means dog.wav even beside a dog.txt.
     found = match_names(
         rows, [name for name in on_disk if on_disk[name].suffix.lower() in SUFFIXES]

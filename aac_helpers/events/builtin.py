@@ -38,7 +38,7 @@ class TaggerNetwork(Part, keras.Model):
 class BuiltinTagger(Tagger):
     """It hears every recording as some of its fourteen sounds, so it is never a default."""
 
-    name = "built-in tagger"
+    name, source = "built-in tagger", "builtin"
     caveat = "The built-in tagger knows only the course's synthesised sounds, not real recordings."
     sample_rate = COMMON_RATE
     labels = tuple(KINDS.values())

@@ -25,6 +25,7 @@ class LabelSettings:
     broader: for each label, the numbers of the labels above it in the ontology.
     naming_words: for each label, the vocabulary's numbers of the words that name it.
     claim_words: the words that may be written only with a label that has them in `allowed_claims`.
+    source: for a fine-tuned model, the name or path of the tagger that it learnt from.
     """
 
     width: ClassVar[int] = 3
@@ -37,6 +38,7 @@ class LabelSettings:
     allowed_claims: list[list[int]] = field(default_factory=list)
     most_labels: int = 8
     least_share: float = 0.1
+    source: str = ""
 
     @property
     def ancestors(self) -> dict[str, list[str]]:

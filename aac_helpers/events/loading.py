@@ -88,6 +88,11 @@ def bundled_tagger(mirror: Path | None, default: str = DEFAULT) -> str | None:
     return default if default in held else next(iter(held), None)
 
 
+def is_to_be_had(choice: str) -> bool:
+    """Whether `choice` is a tagger's name, or a path that is there."""
+    return choice in (*PUBLISHED, "builtin") or (bool(choice) and as_path(choice).exists())
+
+
 def files_needed(choice: str | None = None) -> list[str]:
     """The public files that `load_tagger` would fetch."""
     return [PUBLISHED[name]] if (name := chosen_tagger(choice)) in PUBLISHED else []
