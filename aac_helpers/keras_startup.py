@@ -43,6 +43,7 @@ def _import_quietly() -> ModuleType:
     finally:
         os.dup2(error_stream, 2)
         os.close(error_stream)
+        gc.freeze()  # nor need its objects ever be searched, which would slow each exit
         if collecting:
             gc.enable()
 

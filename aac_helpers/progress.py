@@ -1,12 +1,15 @@
 """Progress bars, and work spread over the processor's cores."""
 
 import os
-from collections.abc import Callable, Iterable, Sequence
+from collections import deque
+from collections.abc import Callable, Generator, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
+from itertools import islice
 from threading import current_thread
 from typing import Any, TypeVar
 
+import numpy as np
 from threadpoolctl import ThreadpoolController
 from tqdm.auto import tqdm
 
@@ -25,22 +28,34 @@ def progress_bar(items: Iterable[Any] | None, description: str, **options: Any) 
 
 
 def map_in_threads(
-    function: Callable[[Item], Result],
-    items: Sequence[Item],
-    description: str = "",
-    *,
-    threads: int = CORES,
+    function: Callable[[Item], Result], items: Sequence[Item], description: str = ""
 ) -> list[Result]:
     """Apply `function` to every item, in order. NumPy and the decoders release the GIL.
 
     Only the outermost call with several items starts threads. With a `description`, it shows a bar.
     """
+    done = results_as_ready(function, items, ahead=len(items))
+    return list(progress_bar(done, description, total=len(items)) if description else done)
+
+
+def results_as_ready(
+    function: Callable[[Item], Result], items: Sequence[Item], ahead: int
+) -> Generator[Result, None, None]:
+    """As `map_in_threads`, but the threads work up to `ahead` items ahead of the caller."""
     if len(items) == 1 or current_thread().name.startswith(__name__):
-        return list(map(function, items))
+        yield from map(function, items)
+        return
+    # Once it has freed a block this large, Linux's allocator keeps smaller ones for reuse. If not,
+    # it hands each clip's memory back, and asking for it again takes longer than the decoding.
+    np.empty(30_000_000, np.uint8)
+    pool = ThreadPoolExecutor(CORES, thread_name_prefix=__name__)
+    started = (pool.submit(function, one) for one in items)
     # Our threads already fill the cores; BLAS threads on top of them would only compete.
-    with (
-        _native_pools().limit(limits=1, user_api="blas"),
-        ThreadPoolExecutor(threads, thread_name_prefix=__name__) as pool,
-    ):
-        done = pool.map(function, items)
-        return list(progress_bar(done, description, total=len(items)) if description else done)
+    with _native_pools().limit(limits=1, user_api="blas"):
+        try:
+            waiting = deque(islice(started, ahead))
+            while waiting:
+                yield waiting.popleft().result()
+                waiting.extend(islice(started, 1))
+        finally:
+            pool.shutdown(cancel_futures=True)

@@ -5,7 +5,6 @@ import os
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-import numpy as np
 import xxhash
 
 from aac_helpers.arrays import Floats
@@ -24,10 +23,6 @@ def log_mel_files(
     """The log-Mel of each file. Renaming a file keeps its entry; editing it makes a new one."""
     recipe = xxhash.xxh3_64_hexdigest(f"{RECIPE_VERSION} {READER_VERSION} {settings}".encode())
     folder = cache_folder("log-mel", recipe)
-
-    # Once it has freed a block this large, Linux's allocator keeps smaller ones for reuse. If not,
-    # it hands each clip's memory back, and asking for it again takes longer than the decoding.
-    np.empty(30_000_000, np.uint8)
 
     def compute(path: Path) -> Floats:
         return log_mel(read_audio(path, sample_rate=settings.sample_rate), settings)

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import nullcontext, suppress
+from threading import Lock
 from typing import Any
 
 import av
@@ -17,6 +18,7 @@ MAX_GAP_SECONDS = 3600  # in all: a few bytes of timestamp can ask for years of 
 
 _LOWEST_RATE, _HIGHEST_RATE = 1000, 768_000
 _MOST_BAD_PACKETS = 4
+_TURN = Lock()
 _JITTER_SECONDS = 0.1  # a browser's timestamps wander by tens of milliseconds
 _RESTART_SECONDS = 10  # in a broadcast stream, a longer jump is a new clock, as FFmpeg has it
 _HOLE_BYTES = 300  # more than the headers between two packets
@@ -53,6 +55,18 @@ class SoundTrack:
 
     def stretches(self) -> Iterator[tuple[int, np.ndarray]]:
         """Yield a sample rate and an array of (channels, samples), with zeros where it pauses."""
+        # Vorbis packets are so short that two threads, passing Python's lock to and fro, are
+        # slower than one. So they take turns, and the other is free to work on what it has.
+        turn = _TURN if self._decoder.name == "vorbis" else nullcontext()
+        stretches = self._stretches()
+        while True:
+            with turn:
+                stretch = next(stretches, None)
+            if stretch is None:
+                return
+            yield stretch
+
+    def _stretches(self) -> Iterator[tuple[int, np.ndarray]]:
         waiting = av.AudioFifo()
         is_timed = self._format not in _UNTIMED
         longest_pause = _RESTART_SECONDS if self._format in ("mpegts", "mpeg") else np.inf

@@ -1,5 +1,6 @@
 """Choosing words, for a whole batch of clips at once: by beam search or by sampling."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any
@@ -13,6 +14,8 @@ from aac_helpers.errors import AacError, check_choice
 from aac_helpers.text.vocabulary import EOS, PAD, SOS, Vocabulary
 
 MAX_CANDIDATES = 256
+
+_ROUND_SIZE = 32
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -100,6 +103,8 @@ def generate(
         # The model sees each distinct unfinished beginning once. Samples share many.
         beginnings = (state_row * len(vocabulary) + tokens[..., -1])[growing]
         _, first, same_as = np.unique(beginnings, return_index=True, return_inverse=True)
+        if len(first) > _ROUND_SIZE:  # TensorFlow compiles its products anew for every size
+            first = np.resize(first, math.ceil(len(first) / _ROUND_SIZE) * _ROUND_SIZE)
         clip, candidate = (place[first] for place in np.nonzero(growing))
         logits, states, _ = (run_step or decoder)(
             ops.convert_to_tensor(tokens[clip, candidate, None, -1:]),

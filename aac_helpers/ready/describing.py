@@ -2,9 +2,11 @@
 
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import closing
 from copy import copy
 from dataclasses import dataclass, replace
 from functools import lru_cache
+from itertools import islice
 from threading import Lock
 
 import numpy as np
@@ -21,7 +23,7 @@ from aac_helpers.captioning.saving import READY_MODEL, load_captioner
 from aac_helpers.errors import AacError, check_choice
 from aac_helpers.events.loading import TaggerChoice, chosen_tagger
 from aac_helpers.events.tagger import COMMON_RATE, Tagger, Tags
-from aac_helpers.progress import map_in_threads, progress_bar
+from aac_helpers.progress import progress_bar, results_as_ready
 from aac_helpers.ready.hearing import Blank, Window, as_one_window, measure, tag_foreground
 from aac_helpers.ready.writer import DECODING, CaptionWriter, PlainWriter, is_ready
 from aac_helpers.text.scripts import is_unspaced
@@ -110,13 +112,14 @@ class Describer:
             except AacError as error:
                 return error
 
-        with progress_bar(None, "Captioning", total=len(paths), unit="file") as bar:
-            for start in range(0, len(paths), _FILES_PER_ROUND):
-                heard = map_in_threads(listen, paths[start : start + _FILES_PER_ROUND], "Listening")
+        # The next round is listened to while this one's captions are written.
+        results = results_as_ready(listen, paths, ahead=_FILES_PER_ROUND)
+        with closing(results), progress_bar(results, "Captioning", total=len(paths)) as bar:
+            counted = iter(bar)
+            while heard := list(islice(counted, _FILES_PER_ROUND)):
                 good = iter(self.write([x for x in heard if isinstance(x, list)], style))
                 bar.clear()
                 yield from (one if isinstance(one, AacError) else next(good) for one in heard)
-                bar.update(len(heard))
 
     def stream(
         self,
