@@ -54,7 +54,7 @@ class Captioner:
         self.history: dict[str, list[float]] = {}
         self.learnt_from = LearntFrom()
         self._tagger: Tagger | None = None
-        self._clips_seen = 0
+        self.clips_heard = 0  # by a `Describer`, which passes them one at a time
         self.network = CaptionNetwork(architecture, len(vocabulary))
         # Keras creates a layer's weights when it first sees data.
         inputs, valid = self._pad([np.zeros((1, features.width), np.float32)])
@@ -148,8 +148,7 @@ class Captioner:
         found: list[list[Candidate]] = []
         clips = max(1, _CANDIDATES_PER_BATCH // decoding.candidates)
         # A graph takes a second to build, and then runs long recurrent loops many times faster.
-        self._clips_seen += len(inputs)
-        many_steps = self._clips_seen >= 2 * self.network.encoder.stride
+        many_steps = max(len(inputs), self.clips_heard) >= 2 * self.network.encoder.stride
         worth_it = many_steps and isinstance(self.features, LogMelSettings)
         encode = self._encoder_graph if worth_it else self.network.encoder
         for batch in batches_within(inputs, _STEPS_PER_BATCH, clips):

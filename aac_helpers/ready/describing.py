@@ -203,6 +203,7 @@ class Describer:
                 heard = self.tagger.tag(audio, sample_rate=self._rate)
             else:
                 with self._keras_in_use:
+                    self.captioner.clips_heard += 1
                     heard = self.captioner.caption(audio, sample_rate=self._rate, decoding=decoding)
             yield Window(done / rate, (done + len(samples)) / rate, heard, level, padding)
             done += len(samples)
