@@ -10,8 +10,10 @@ import pytest
 
 import aac_helpers as aac
 from aac_helpers import AacError
+from aac_helpers.captioning.provenance import LearntFrom
 from aac_helpers.captioning.saving import READY_MODEL
 from aac_helpers.cli import main
+from aac_helpers.corpora import identity
 from aac_helpers.metrics import uncertainty
 from aac_helpers.metrics.tally import Tally
 from tests.audio_files import write_audio
@@ -236,3 +238,13 @@ def test_the_interval_covers_both_seeds_and_clips(by_seed, by_clip):
         low, high = uncertainty.interval_over_runs_and_clips(runs)
         covered += low <= 5 <= high
     assert 182 <= covered <= 199
+
+
+def test_published_splits_stand_but_their_clips_are_known_elsewhere(corpus, monkeypatch):
+    train, test = corpus.train[:4], corpus.train[3:6]
+    monkeypatch.setattr(identity, "_CLOTHO_LISTS", [*map(identity._hash_of_names, (train, test))])
+    learnt = LearntFrom(identity.identify(train))
+    learnt.check_unseen(test, "test")
+    for clips in (train, test[:2]):
+        with pytest.raises(AacError, match="learnt from"):
+            learnt.check_unseen(clips, "test")

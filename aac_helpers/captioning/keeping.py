@@ -4,6 +4,7 @@ import json
 import os
 import shutil
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import astuple, replace
 from pathlib import Path
 
@@ -23,6 +24,8 @@ from aac_helpers.errors import AacError
 from aac_helpers.events.loading import TaggerChoice, load_tagger
 from aac_helpers.events.tagger import Tagger
 from aac_helpers.storage import as_path, atomic, cache_folder
+
+_DAMAGE = (KeyError, OSError, ValueError)
 
 
 def keep_features(
@@ -57,9 +60,12 @@ def _kept_corpus(corpus: Corpus, folder: Path, front_end: FrontEnd) -> Corpus:
             _copy(local, kept)
         elif not local.exists() or local.stat().st_size != kept.stat().st_size:
             _copy(kept, local)
+        with suppress(*_DAMAGE):
+            return _read(local, name_of(front_end))
+        _copy(kept, local)  # it may be only the copy that is damaged
         try:
             return _read(local, name_of(front_end))
-        except (KeyError, OSError, ValueError):
+        except _DAMAGE:
             local.unlink()
             raise AacError(f"{kept}: damaged. Delete it, and it will be made again.") from None
 

@@ -21,10 +21,14 @@ _CLOTHO_LISTS = ("1ff9ba9ab40f8f00", "145194ee11731d4f", "de4d75bac9dde4ee")
 
 
 class Identity(NamedTuple):
-    """`exact` changes with any change to a clip's audio. `signature` survives a conversion."""
+    """`exact` changes with any change to a clip's audio. `signature` survives a conversion.
+
+    `published` stands for the split of Clotho that the clip is in, if any.
+    """
 
     exact: str
     signature: str = ""
+    published: str = ""
 
 
 def identify(clips: Sequence[Clip]) -> list[Identity]:
@@ -32,10 +36,10 @@ def identify(clips: Sequence[Clip]) -> list[Identity]:
     kept = [one for clip in clips if (one := getattr(clip.source, "identity", None))]
     if len(kept) == len(clips):
         return kept
-    # Published splits stand as they are, and scenes follow from their events: no need to listen.
-    if _hash_of_names(clips) in _CLOTHO_LISTS or all(isinstance(c.source, Scene) for c in clips):
+    if all(isinstance(clip.source, Scene) for clip in clips):  # which follow from their events
         return identify_unheard(clips)
-    return [Identity(exact, signature(measured)) for exact, measured in measure_clips(clips)]
+    published = names if (names := _hash_of_names(clips)) in _CLOTHO_LISTS else ""
+    return [Identity(exact, signature(one), published) for exact, one in measure_clips(clips)]
 
 
 def identify_unheard(clips: Sequence[Clip]) -> list[Identity]:
@@ -64,8 +68,11 @@ def measure_clips(clips: Sequence[Clip]) -> list[tuple[str, Floats]]:
 
 
 def are_among(identities: Sequence[Identity], known: Iterable[Identity]) -> list[bool]:
-    """Whether each identity is that of a known sound."""
-    signatures = dict(known)
+    """Whether each identity is that of a known sound. Published splits stand as they are."""
+    own = {one.published for one in identities} - {""}
+    signatures = {
+        one.exact: one.signature for one in known if not own or one.published in ("", *own)
+    }
     heard = [one.signature for one in identities if one.signature]
     found = matches(heard, list(filter(None, signatures.values())))
     alike = {one for one, places in zip(heard, found, strict=True) if len(places)}

@@ -79,6 +79,7 @@ class Take:
         self.tagger: Tagger | None = None
         self.problem = ""
         self.windows: list[Window] = []
+        self._tagged: dict[str, list[Window]] = {}
         self._said: dict[tuple[str, str, float], Description] = {}
         try:
             self.tagger = listeners.tagger_for(clip)
@@ -111,10 +112,14 @@ class Take:
         if self.reads_labels(model) and not self.tagger:
             raise AacError("This model needs a tagger.")
         captioner = self._models[model]
-        # Any other model hears the sound for itself: as a log-Mel, or through its own tagger.
-        shares_tags = self.reads_labels(model) or self._learnt_from_this_tagger(captioner)
-        describer = Describer(self.tagger if shares_tags else None, captioner)
-        windows = self.windows if shares_tags else self._listen(describer, how)
+        fits = self.reads_labels(model) or self._learnt_from_this_tagger(captioner)
+        describer = Describer(self.tagger if fits else None, captioner)
+        if not describer.tagger:
+            windows = self._listen(describer, how)
+        elif describer.styles:
+            windows = self.windows
+        else:  # a model that was trained on audio hears the top octave and the pauses too
+            windows = self._tagged[model] = self._tagged.get(model) or self._listen(describer)
         if self.reads_labels(model):
             windows = [_above(one, threshold) for one in windows]
         whole, *parts = describer.write([[one] for one in windows], style, how)
