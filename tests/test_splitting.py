@@ -8,8 +8,8 @@ import pytest
 import aac_helpers as aac
 from aac_helpers import AacError
 from aac_helpers.audio.signature import lot, matches, measure, signature
+from aac_helpers.corpora import identity
 from aac_helpers.corpora.corpus import SPLITS
-from aac_helpers.corpora.identity import identify
 from tests.audio_files import tone, write_audio
 from tests.tiny_models import noise, write_corpus, write_noises
 
@@ -135,9 +135,9 @@ def test_a_folder_is_decoded_only_once(cache, tmp_path, monkeypatch):
 
 @pytest.mark.real_data
 @pytest.mark.parametrize("split", SPLITS)
-def test_clothos_own_splits_are_known_without_their_audio(split):
+def test_clothos_own_splits_are_known_by_their_names(split):
     clips = [aac.Clip(name, (), None) for name in aac.clotho_captions(split)]
-    assert len(set(identify(clips))) == len(clips)
+    assert identity._hash_of_names(clips) in identity._CLOTHO_LISTS
 
 
 def test_your_own_folder_comes_before_a_corpus_of_its_name(tmp_path, monkeypatch):

@@ -47,7 +47,7 @@ def find_audio(paths: Iterable[Path]) -> tuple[dict[Path, str], list[AacError], 
 
 def _could_hold_sound(path: Path) -> bool:
     """Anything but text, pictures and the companions that macOS leaves on other disks."""
-    kind = mimetypes.types_map.get(path.suffix.lower(), "")
+    kind = (mimetypes.types_map | {".md": "text/markdown"}).get(path.suffix.lower(), "")
     return not (kind.startswith(("text/", "image/")) or path.name.startswith(("._", ".DS_Store")))
 
 
