@@ -13,9 +13,17 @@ import onnxruntime
 from aac_helpers.arrays import Floats
 from aac_helpers.audio.feature_cache import content_hash
 from aac_helpers.audio.features import band_power
+from aac_helpers.audio.reading import resample
 from aac_helpers.errors import AacError
 from aac_helpers.events.audioset import class_names
-from aac_helpers.events.tagger import STEP_SECONDS, Prediction, Tagger, stacked, windows_of
+from aac_helpers.events.tagger import (
+    STEP_SECONDS,
+    Prediction,
+    Tagger,
+    levelled,
+    stacked,
+    windows_of,
+)
 from aac_helpers.progress import map_in_threads
 from aac_helpers.storage import atomic, cache_folder
 from aac_helpers.worker import in_worker
@@ -51,10 +59,11 @@ class EfficientAT(Tagger):
     def predict(self, audio: Floats) -> Prediction:
         return self._one_pass(audio)[0]
 
-    def predict_over_time(self, audio: Floats) -> tuple[Prediction, Prediction]:
-        windows = windows_of(audio, RATE)
-        steps = max(1, round(len(windows[0]) / RATE / FINE_STEP_SECONDS))
-        passes = map_in_threads(lambda window: self._one_pass(window, steps), windows)
+    def predict_over_time(self, audio: Floats, rate: int) -> tuple[Prediction, Prediction]:
+        windows = windows_of(levelled(audio - audio.mean()), rate)
+        steps = max(1, round(len(windows[0]) / rate / FINE_STEP_SECONDS))
+        # Resampling takes as long as the network does, so it is shared among the threads too.
+        passes = map_in_threads(lambda x: self._one_pass(resample(x, rate, RATE), steps), windows)
         by_step = [step for _, *some in passes for step in some]
         return stacked([whole for whole, *_ in passes]), stacked(by_step)
 

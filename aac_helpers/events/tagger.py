@@ -16,6 +16,7 @@ from aac_helpers.audio import SAMPLE_RATE
 from aac_helpers.audio.feature_cache import content_hash
 from aac_helpers.audio.levels import without_padding
 from aac_helpers.audio.reading import resample, to_mono
+from aac_helpers.errors import AacError
 
 COMMON_RATE = 22_050
 WINDOW_SECONDS = 10.0  # the length of AudioSet's clips
@@ -85,11 +86,12 @@ class Tagger(Protocol):
         """`predict` for each piece of a clip. Replace this if there is a faster way."""
         return list(map(self.predict, pieces))
 
-    def predict_over_time(self, audio: Floats) -> tuple[Prediction, Prediction]:
+    def predict_over_time(self, audio: Floats, rate: int) -> tuple[Prediction, Prediction]:
         """Stacked predictions for each window of a clip, and for each of its equal steps.
 
         Here every step is heard again by itself. Replace this if one pass can give both.
         """
+        audio = level_and_resample(audio, rate, self.sample_rate, self.heard_rate)
         by_window = stacked(self.predict_each(windows_of(audio, self.sample_rate)))
         steps = round(len(audio) / self.sample_rate / STEP_SECONDS)
         if steps <= 1:
@@ -98,10 +100,13 @@ class Tagger(Protocol):
 
     def tag(self, audio: ArrayLike, *, sample_rate: int = SAMPLE_RATE) -> Tags:
         """Tag a clip. Neither its loudness nor any padding with silence changes the result."""
+        if not sample_rate > 0:
+            raise AacError(f"The sample rate must be above 0, not {sample_rate}.")
         mono = to_mono(audio)
         sound = without_padding(mono, sample_rate)
-        samples = level_and_resample(mono[sound], sample_rate, self.sample_rate, self.heard_rate)
-        (windows, embeddings), (timeline, by_step) = self.predict_over_time(samples)
+        (windows, embeddings), (timeline, by_step) = self.predict_over_time(
+            mono[sound], sample_rate
+        )
         edges = np.linspace(sound.start, sound.stop, len(timeline) + 1) / sample_rate
         probabilities, embedding = windows.mean(axis=0), embeddings.mean(axis=0)
         return Tags(self.labels, probabilities, timeline, edges, embedding, by_step)
@@ -125,5 +130,8 @@ def level_and_resample(
 ) -> Floats:
     """Mono audio at `new_rate`, by way of `heard_rate`, with its peak at a standard level."""
     samples = resample(to_mono(audio), rate, heard_rate)
-    samples = resample(samples - samples.mean(), heard_rate, new_rate)
+    return levelled(resample(samples - samples.mean(), heard_rate, new_rate))
+
+
+def levelled(samples: Floats) -> Floats:
     return samples * np.float32(_PEAK / max(np.abs(samples).max(initial=0), _PEAK / _MOST_GAIN))
