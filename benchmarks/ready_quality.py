@@ -52,7 +52,7 @@ def main():
     report("  the constant caption", cider.score([constant] * len(paths)))
 
     files = aac.esc10_files(5)
-    tags = [describer.tagger.tag(aac.read_audio(path)) for path in files]
+    tags = [describer.listen(path)[0].heard for path in files]  # as `aac caption` hears them
     for name, change in CALIBRATIONS.items():
         changed = [
             replace(one, probabilities=change(one.probabilities), timeline=change(one.timeline))
