@@ -16,6 +16,7 @@ lint: install
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
 
 lessons: install  ## Refresh the lessons' committed outputs, on the laptop profile
 	$(BIN)/python tools/refresh_lessons.py

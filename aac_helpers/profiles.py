@@ -7,10 +7,10 @@ from functools import cached_property
 from aac_helpers.corpora.clotho import clotho, clotho_captions
 from aac_helpers.corpora.corpus import Corpus
 from aac_helpers.corpora.scenes import esc10_scenes, synthesised_scenes
-from aac_helpers.downloads import host_troubles, names_under
 from aac_helpers.errors import check_choice
 from aac_helpers.events.loading import DEFAULT, chosen_tagger, files_needed, load_tagger
 from aac_helpers.events.tagger import Tagger
+from aac_helpers.store.downloads import host_troubles, names_under
 
 PROFILES = {
     "builtin": "sounds from our own synthesiser, mixed into scenes with generated captions",

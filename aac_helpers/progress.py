@@ -1,6 +1,7 @@
-"""Progress bars, and work spread over the processor's cores."""
+"""Progress bars and notices, and work spread over the processor's cores."""
 
 import os
+import sys
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -59,3 +60,11 @@ def results_as_ready(
                 waiting.extend(islice(started, 1))
         finally:
             pool.shutdown(cancel_futures=True)
+
+
+def notify(message: str) -> None:
+    """Tell the user of a wait or a detour, outside the program's results."""
+    print(message, file=sys.stderr)
+
+
+notify_once = cache(notify)

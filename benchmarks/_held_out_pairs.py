@@ -7,10 +7,10 @@ from random import Random
 
 from aac_helpers.corpora.clotho import clotho_captions
 from aac_helpers.corpora.tables import read_table
-from aac_helpers.downloads import fetch
 from aac_helpers.metrics.agreement import Pair
 from aac_helpers.metrics.cider import CiderD
 from aac_helpers.metrics.corruptions import Corrupter, clauses
+from aac_helpers.store.downloads import fetch
 from aac_helpers.text.vocabulary import words
 
 

@@ -1,12 +1,24 @@
 """How often each metric agrees with people's votes on Clotho-Eval."""
 
 from collections import Counter
+from itertools import chain
+
+import numpy as np
 
 from aac_helpers.errors import AacError
 from aac_helpers.metrics.agreement import PAIR_KINDS, agreement, clip_interval, voted_pairs
-from aac_helpers.metrics.semantic import sbert_similarity, semantic_parts
+from aac_helpers.metrics.semantic import semantic_parts
+from aac_helpers.text.sbert import sentence_vectors
 
 CLASSIC = ("bleu_1", "bleu_4", "rouge_l", "cider_d", "meteor")
+
+
+def sbert_similarity(candidates, references):
+    """The plain baseline: each candidate's mean cosine with its references, all as written."""
+    texts = list(dict.fromkeys(chain(candidates, *references)))
+    unit = dict(zip(texts, sentence_vectors(texts), strict=True))
+    pairs = zip(candidates, references, strict=True)
+    return [np.mean([unit[one] @ unit[other] for other in some]) for one, some in pairs]
 
 
 def main() -> None:

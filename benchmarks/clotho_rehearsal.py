@@ -30,7 +30,7 @@ SWITCH = 'PRESET = "events"'
 BEFORE = """
 from dataclasses import replace
 import aac_helpers as aac
-from aac_helpers import downloads
+from aac_helpers.store import downloads
 from aac_helpers.downloads import Source
 downloads.sources = lambda: {sources!r}
 usual_recipe = aac.recipe_for

@@ -6,20 +6,12 @@ import tempfile
 from pathlib import Path
 from statistics import median
 
-import librosa
 import numpy as np
 import soundfile
 
 from aac_helpers import KINDS, log_mel_files, synthesise
 from benchmarks._timing import timed
-
-
-def librosa_log_mel(path):
-    audio, rate = librosa.load(path, sr=44_100)
-    power = librosa.feature.melspectrogram(
-        y=audio, sr=rate, n_fft=1024, hop_length=512, window="hamming", n_mels=64
-    )
-    return np.log(power + 1e-6).T
+from tests.textbook import librosa_log_mel
 
 
 def main():

@@ -11,7 +11,7 @@ import numpy as np
 import soundfile
 
 import aac_helpers as aac
-from aac_helpers.ready.batch import find_audio
+from aac_helpers.cli.caption_files import find_audio
 from benchmarks._timing import AAC, run_command
 from tests.audio_files import write_audio
 

@@ -18,7 +18,7 @@ CHUNK = aac.SAMPLE_RATE // 10
 # Timed in the page, from the file being chosen until its captions, picture and player are there.
 STOPWATCH = """() => {
   document.querySelector(".aac-intake").addEventListener("change", () => {
-    const started = performance.now(), audio = document.querySelector(".aac-stage audio");
+    const started = performance.now(), audio = document.querySelector(".aac-playback audio");
     window.seconds = null;
     const stop = () => (window.seconds = (performance.now() - started) / 1000);
     audio.addEventListener("loadedmetadata", stop, { once: true });

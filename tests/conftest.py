@@ -14,7 +14,7 @@ from urllib.parse import quote, unquote
 import pytest
 
 import aac_helpers.text.sbert  # noqa: F401 (it reads the true list of files, before any is faked)
-from aac_helpers import downloads, transfer
+from aac_helpers.store import downloads, transfer
 
 
 @pytest.fixture

@@ -7,7 +7,7 @@ import pytest
 
 import aac_helpers as aac
 from aac_helpers.cli import main
-from aac_helpers.ready.batch import find_audio, write_captions
+from aac_helpers.cli.caption_files import find_audio, write_captions
 from tests.audio_files import write_audio
 
 

@@ -159,8 +159,8 @@ def follow_and_save_subtitles(page, folder):
     wav = write_audio(folder / "walk.wav", np.column_stack([audio] * 2), subtype="DOUBLE")
     assert wav.stat().st_size > 10 * 2**20  # more than Jupyter takes in one message
     page.locator("input[type=file]").set_input_files(wav)
-    player, subtitle = page.locator(".aac-stage audio"), page.locator(".aac-subtitle")
-    page.wait_for_function("document.querySelector('.aac-stage audio').duration > 19")
+    player, subtitle = page.locator(".aac-playback audio"), page.locator(".aac-subtitle")
+    page.wait_for_function("document.querySelector('.aac-playback audio').duration > 19")
     expect(subtitle).to_contain_text("bell")
     expect(player).to_have_js_property("paused", True)
     player.evaluate("audio => { audio.currentTime = 9.5; return audio.play(); }")

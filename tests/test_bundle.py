@@ -10,13 +10,14 @@ from types import SimpleNamespace
 
 import pytest
 
-from aac_helpers import bundle, choose_profile, downloads, profiles, transfer
-from aac_helpers.cli import main
+from aac_helpers import choose_profile, profiles
+from aac_helpers.cli import bundle, main
 from aac_helpers.events import loading
 from aac_helpers.events.loading import PUBLISHED
 from aac_helpers.metrics import spice
+from aac_helpers.store import downloads, transfer
 from aac_helpers.text import sbert
-from benchmarks.classroom import run_class
+from tests.classroom import run_class
 from tests.conftest import source_of
 
 DATA = ["esc10/001 - Dog/1-a.ogg", "clotho/clotho_captions_validation.csv", "fense/votes.json"]

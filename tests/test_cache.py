@@ -12,11 +12,13 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from aac_helpers import AacError, storage
+from aac_helpers import AacError
 from aac_helpers.corpora.clotho import audio_folder
-from aac_helpers.disk_arrays import cached_arrays, temporary_arrays
-from aac_helpers.downloads import cache_paths, fetch
-from aac_helpers.storage import atomic, cache_folder
+from aac_helpers.store import writing as storage
+from aac_helpers.store.arrays import cached_arrays, temporary_arrays
+from aac_helpers.store.cache import cache_folder
+from aac_helpers.store.downloads import cache_paths, fetch
+from aac_helpers.store.writing import atomic
 from aac_helpers.text import sbert
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="uses Linux's users and limits")

@@ -7,7 +7,7 @@ import pytest
 from aac_helpers import AacError, audiocaps, clotho_captions, folder_corpus, log_mels
 from aac_helpers.corpora.corpus import SPLITS
 from aac_helpers.corpora.folders import listed_clips
-from aac_helpers.downloads import fetch
+from aac_helpers.store.downloads import fetch
 from tests.audio_files import tone, write_audio
 
 NAMES = [" leading space.wav", "a, (b); #c&d+[e]@%!~.1.2.wav", "café.flac"]

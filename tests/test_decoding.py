@@ -9,11 +9,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from aac_helpers import AacError, Decoding, Vocabulary, log_mels
-from aac_helpers.captioning.consensus import agreement
-from aac_helpers.captioning.decoding import Candidate, generate
+from aac_helpers.captioning.decoding.consensus import agreement
+from aac_helpers.captioning.decoding.search import generate
+from aac_helpers.captioning.decoding.settings import Candidate
 from aac_helpers.metrics.cider import DocumentFrequencies
 from aac_helpers.text.vocabulary import EOS, SOS, SPECIAL_TOKENS
-from benchmarks.decoding import one_clip_at_a_time
+from tests.textbook import one_clip_at_a_time
 
 WORDS = ["a", "dog", "barks", "barking"]
 VOCABULARY = Vocabulary([*SPECIAL_TOKENS, *WORDS])

@@ -5,7 +5,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from aac_helpers import doctor
+from aac_helpers.cli import checks as doctor
 from aac_helpers.cli import main
 from aac_helpers.events.loading import PUBLISHED
 from aac_helpers.text import sbert

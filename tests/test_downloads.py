@@ -13,9 +13,10 @@ from types import SimpleNamespace
 import pytest
 from tqdm import tqdm
 
-from aac_helpers import AacError, choose_profile, downloads, transfer
-from aac_helpers.downloads import fetch, fetch_all
+from aac_helpers import AacError, choose_profile
 from aac_helpers.events.loading import PUBLISHED
+from aac_helpers.store import downloads, transfer
+from aac_helpers.store.downloads import fetch, fetch_all
 
 CONTENT = bytes(range(256)) * 1000
 PAGE = (200, {"Content-Type": "text/html; charset=utf-8"}, b"<html>Sign in</html>" * 500)

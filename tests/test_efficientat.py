@@ -10,13 +10,13 @@ import pytest
 
 import aac_helpers as aac
 from aac_helpers import AacError, load_tagger, synthesise
-from aac_helpers.audio.feature_cache import content_hash
-from aac_helpers.captioning.runs import tagger_of_run
+from aac_helpers.captioning.training.runs import tagger_of_run
 from aac_helpers.cli import main
-from aac_helpers.events import audioset
+from aac_helpers.corpora import audioset
 from aac_helpers.events.efficientat import RATE, spectrogram
 from aac_helpers.events.loading import PUBLISHED, chosen_tagger
-from aac_helpers.events.tag_inputs import TagSettings
+from aac_helpers.inputs.tags import TagSettings
+from aac_helpers.store.paths import content_hash
 from tests.random_taggers import random_weights, write_checkpoint
 
 STAND_IN = "efficientat/mn04_as.stand-in.pt"

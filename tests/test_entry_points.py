@@ -54,7 +54,7 @@ def caption_of(request, app, tmp_path, capsys):
         app.open_upload(path.name, path.read_bytes())
         if app.intake.status["kind"] == "problem":
             raise aac.AacError(app.intake.status["text"])
-        return app.stage.subtitles.splitlines()[-1]
+        return app.playback.subtitles.splitlines()[-1]
 
     def stream(path):
         (only,) = aac.stream_captions(aac.stream_audio(path), tagger="builtin")

@@ -8,10 +8,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from aac_helpers import AacError, LogMelSettings, log_mel, log_mel_files, synthesise
-from aac_helpers.audio import feature_cache
+from aac_helpers.inputs import log_mels as feature_cache
 from aac_helpers.progress import map_in_threads
-from benchmarks.features import librosa_log_mel
 from tests.audio_files import tone, write_audio
+from tests.textbook import librosa_log_mel
 
 
 @pytest.mark.parametrize(("seconds", "frames"), [(15, 1292), (30, 2584)])

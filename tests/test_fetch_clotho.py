@@ -11,9 +11,9 @@ from aac_helpers import AacError, clotho
 from aac_helpers.cli import main
 from aac_helpers.corpora.clotho import fetch_clotho, room_needed
 from aac_helpers.corpora.corpus import SPLITS
-from aac_helpers.downloads import cache_paths, fetch
 from aac_helpers.events.loading import PUBLISHED
-from aac_helpers.unpacking import unpack
+from aac_helpers.store.downloads import cache_paths, fetch
+from aac_helpers.store.unpacking import unpack
 from tests.clotho_server import packed, publish_clotho, sample_clotho, synthesised_clotho
 
 ARCHIVE = "clotho/clotho_audio_evaluation.7z"

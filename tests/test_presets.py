@@ -13,10 +13,10 @@ import tensorflow as tf
 from keras import layers, ops
 
 import aac_helpers as aac
-from aac_helpers.captioning import training
 from aac_helpers.captioning.batches import pad_inputs, pad_on_the_left
 from aac_helpers.captioning.encoders import centre_log_mel
-from aac_helpers.captioning.wide_gru import WideGru
+from aac_helpers.captioning.training import train as training
+from aac_helpers.layers.wide_gru import WideGru
 from aac_helpers.text.vocabulary import EOS, SOS
 from tests.tiny_models import TINY, small, without_captions, write_corpus
 

@@ -12,8 +12,8 @@ import aac_helpers as aac
 from aac_helpers import AacError, synthesise
 from aac_helpers.captioning.saving import READY_MODEL
 from aac_helpers.cli import main
+from aac_helpers.corpora.audioset import audioset_ancestors
 from aac_helpers.corpora.sound_classes import ESC10_CLASSES, SYNTHESISED_CLASSES, named_classes
-from aac_helpers.events.audioset import audioset_ancestors
 from aac_helpers.text.vocabulary import DANGLING_WORDS, FUNCTION_WORDS
 from tests.audio_files import write_audio
 

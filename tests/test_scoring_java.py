@@ -14,12 +14,12 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from aac_helpers.downloads import Source, sources
 from aac_helpers.errors import AacError
 from aac_helpers.metrics import java, meteor, spice
 from aac_helpers.metrics.scoring import score
 from aac_helpers.metrics.tokens import scoring_tokens
-from benchmarks import metrics as benchmark
+from aac_helpers.store.downloads import Source, sources
+from tests import coco
 
 pytestmark = pytest.mark.skipif(os.name == "nt", reason="the stand-in programs are Unix scripts")
 needs_java = pytest.mark.skipif(not shutil.which("java"), reason="needs Java on the PATH")
@@ -195,7 +195,7 @@ def test_spice_takes_its_parser_from_the_mirror(install, server, monkeypatch, tm
 
 def test_a_damaged_or_absent_parser_is_explained(install, server, monkeypatch):
     install("1.8.0")
-    monkeypatch.setattr("aac_helpers.transfer.RETRIES", 0)
+    monkeypatch.setattr("aac_helpers.store.transfer.RETRIES", 0)
     server.archive.write_bytes(b"half a file")
     with pytest.raises(AacError, match="checksum is wrong"):
         spice.spice_details(*CLIPS)
@@ -253,23 +253,23 @@ def test_tokens_equal_the_java_tokenizers():
         'A "naïve" café ||| at 10:30',
         "On/off, 3.5 hours...",
     ]
-    assert [" ".join(scoring_tokens(one)) for one in captions] == benchmark.java_tokens(captions)
+    assert [" ".join(scoring_tokens(one)) for one in captions] == coco.java_tokens(captions)
 
 
 @needs_java
 @pytest.mark.real_data
 def test_tokens_equal_the_java_tokenizers_on_all_of_clotho():
-    captions = benchmark.all_clotho_captions(Path(os.environ["AAC_TEST_DATA"]))
+    captions = coco.all_clotho_captions(Path(os.environ["AAC_TEST_DATA"]))
     assert len(captions) == 29_645
-    assert [" ".join(scoring_tokens(one)) for one in captions] == benchmark.java_tokens(captions)
+    assert [" ".join(scoring_tokens(one)) for one in captions] == coco.java_tokens(captions)
 
 
 @needs_java
 @pytest.mark.real_data
 def test_conette_gets_its_published_scores_and_pycocoevalcaps():
-    candidates, references, published = benchmark.conette(Path(os.environ["AAC_TEST_DATA"]))
-    scores = score(candidates, references, metrics=benchmark.NAMES)
-    theirs = benchmark.coco_scores(*benchmark.coco_inputs(candidates, references))
+    candidates, references, published = coco.conette(Path(os.environ["AAC_TEST_DATA"]))
+    scores = score(candidates, references, metrics=coco.NAMES)
+    theirs = coco.coco_scores(*coco.coco_inputs(candidates, references))
     for name, (corpus, per_clip) in theirs.items():
         assert scores.corpus[name] == pytest.approx(published[name], abs=1e-4)
         assert scores.corpus[name] == pytest.approx(corpus, abs=1e-6)

@@ -1,5 +1,6 @@
 """`make site`: the pages, the slides and the search, in a browser with no network."""
 
+import re
 import shutil
 import subprocess
 import sys
@@ -7,6 +8,8 @@ import sys
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+import aac_helpers
+from aac_helpers import teaching
 from tests.lessons.reading import LESSONS, ROOT
 
 
@@ -22,7 +25,15 @@ def test_every_lesson_has_a_page_and_slides_with_its_figures(site):
         page, slides = (site / kind / f"{lesson.stem}.html" for kind in ("notebooks", "slides"))
         assert f"slides/{slides.name}" in page.read_text("utf-8")
         assert slides.read_text("utf-8").count("<img") >= 5
-    assert "aac_helpers.train" in (site / "reference.html").read_text("utf-8")
+
+
+def test_the_reference_has_every_public_name_and_formats_its_docstring(site):
+    page = (site / "reference.html").read_text("utf-8")
+    for package in (aac_helpers, teaching):
+        for name in package.__all__:
+            assert re.search(rf'id="[a-z_.-]*\.{name}"|>{package.__name__}\.{name}<', page), name
+    assert "`" not in page and "highlight-text" not in page
+    assert re.search(r"<dt><code[^>]*><span class=\"pre\">start_from</span></code></dt><dd>", page)
 
 
 def test_the_site_says_how_to_install_and_carries_its_licences(site):

@@ -60,7 +60,7 @@ def test_the_threshold_and_the_decoding_reach_the_caption(app):
     assert len(shown) >= 4
 
     def events():
-        return app.take.describe(card.model.value, card.decoding.value, app.threshold.value).events
+        return app.sound.describe(card.model.value, card.decoding.value, app.threshold.value).events
 
     before = events()
     app.threshold.value = 1
@@ -71,7 +71,7 @@ def test_the_threshold_and_the_decoding_reach_the_caption(app):
 
 def test_the_built_in_tagger_never_hears_an_upload_unasked(app, tmp_path):
     app.open_upload("phone.wav", wav(tmp_path, synthesise("siren", 1)))
-    assert app.take.tagger is None and "out of reach" in app.notice.value
+    assert app.sound.tagger is None and "out of reach" in app.notice.value
     assert "needs a tagger" in app.cards[0].text.value and not app.labels.value
     assert "ignores the threshold" in app.cards[1].text.value  # the log-Mel model still answers
 
@@ -85,11 +85,11 @@ def test_the_built_in_tagger_never_hears_an_upload_unasked(app, tmp_path):
     ],
 )
 def test_a_bad_upload_is_named_and_leaves_the_open_sound(app, tmp_path, content, phrase):
-    before = app.take, app.menu.value, app.stage.sound
+    before = app.sound, app.menu.value, app.playback.sound
     app.open_upload("../x.wav", content(tmp_path))
     status = app.intake.status
     assert status["kind"] == "problem" and status["text"].startswith("../x.wav: ")
-    assert phrase in status["text"] and (app.take, app.menu.value, app.stage.sound) == before
+    assert phrase in status["text"] and (app.sound, app.menu.value, app.playback.sound) == before
 
 
 def test_own_clips_silence_typed_references_and_the_still(tmp_path, monkeypatch):

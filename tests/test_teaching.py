@@ -15,7 +15,7 @@ from nbclient.exceptions import CellExecutionError
 
 from aac_helpers import AacError
 from aac_helpers.teaching import Player, explore, table
-from aac_helpers.teaching.checking import Exercise, expect
+from aac_helpers.teaching.exercises import Exercise, expect
 from tests.audio_files import tone
 from tests.lessons.reading import LESSONS, ROOT
 

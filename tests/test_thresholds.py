@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from aac_helpers import AacError
-from aac_helpers.events.audioset import audioset_ancestors
+from aac_helpers.corpora.audioset import audioset_ancestors
 from aac_helpers.events.thresholds import (
     above,
     precision_recall_f1,

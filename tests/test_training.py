@@ -12,10 +12,10 @@ import pytest
 
 import aac_helpers as aac
 from aac_helpers import AacError
-from aac_helpers.captioning import training
-from aac_helpers.captioning.augmentation import augment_log_mel
+from aac_helpers.audio.augmentation import augment_log_mel
 from aac_helpers.captioning.batches import batches_by_length, batches_of_equal_total
 from aac_helpers.captioning.recipes import make_optimiser, make_schedule
+from aac_helpers.captioning.training import train as training
 from tests.audio_files import write_audio
 from tests.lessons.reading import ROOT
 from tests.tiny_models import TINY, write_corpus

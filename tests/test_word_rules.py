@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from aac_helpers import Vocabulary
-from aac_helpers.captioning.decoding import Decoding
-from aac_helpers.captioning.word_rules import WordRules
+from aac_helpers.captioning.decoding.settings import Decoding
+from aac_helpers.captioning.decoding.word_rules import WordRules
 
 FAMILIES = [
     *("tap taps tapped tapping", "tape tapes taped taping", "car cars", "care cares"),

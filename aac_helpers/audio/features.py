@@ -49,8 +49,13 @@ def log_mel(audio: ArrayLike, settings: LogMelSettings = DEFAULT_SETTINGS) -> Fl
     >>> log_mel(np.zeros(44_100)).shape
     (87, 64)
     """
+    return log_mel_of_mono(to_mono(audio), settings)
+
+
+def log_mel_of_mono(audio: Floats, settings: LogMelSettings) -> Floats:
+    """`log_mel`, for samples that are known to be mono floats."""
     window, filters = _window_and_filters(settings)
-    padded = np.pad(to_mono(audio), settings.window_length // 2)
+    padded = np.pad(audio, settings.window_length // 2)
     power = band_power(padded, window, settings.hop, filters)
     power += settings.floor
     return np.log(power, out=power)

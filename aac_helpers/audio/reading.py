@@ -19,7 +19,7 @@ from aac_helpers.audio.file_layout import joined_files
 from aac_helpers.audio.resampling import resample_blocks, resample_whole
 from aac_helpers.audio.sound_track import SoundTrack
 from aac_helpers.errors import AacError
-from aac_helpers.storage import as_path, check_file
+from aac_helpers.store.paths import as_path, check_file
 
 READER_VERSION = 2  # in the keys of caches: raise it when any file is read differently
 MAX_SECONDS = 3600  # for a whole file in memory; `stream_audio` has no limit
@@ -125,6 +125,16 @@ def _play(
 def _check_length(seconds: float, max_seconds: float) -> None:
     if seconds > max_seconds + _PADDING_SECONDS:
         raise AacError(f"longer than the limit of {max_seconds / 60:g} minutes. Cut it up.")
+
+
+def mono_at(audio: str | os.PathLike[str] | ArrayLike, sample_rate: int, new_rate: int) -> Floats:
+    """A file, or any array at `sample_rate`, as mono samples at `new_rate`.
+
+    Audio is checked and converted here, where it comes in. Code further in takes it as it is.
+    """
+    if isinstance(audio, str | os.PathLike):
+        return read_audio(audio, sample_rate=new_rate)
+    return resample(to_mono(audio), sample_rate, new_rate)
 
 
 def to_mono(samples: ArrayLike) -> Floats:

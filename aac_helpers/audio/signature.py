@@ -46,6 +46,12 @@ def measure(blocks: Iterable[Floats]) -> Floats:
     return np.r_[draw, planes @ steps, narrow[1:] @ between]
 
 
+def measure_bytes(content: bytes) -> Floats:
+    """A `measure` for what is not audio. It seems drawn at random, so only a copy matches it."""
+    noise = np.frombuffer(hashlib.shake_128(content).digest(4 * (1 + 2 * _BITS)), "<u4")
+    return np.array([NormalDist().inv_cdf(one) for one in (noise + 0.5) / 2**32], np.float32)
+
+
 def signature(measured: Floats) -> str:
     """Two views of the sound, each as the side that it lies on of many fixed planes, in hex."""
     return np.packbits(measured[1:] > 0).tobytes().hex()

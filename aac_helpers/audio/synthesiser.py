@@ -32,7 +32,7 @@ _RECIPES: dict[str, tuple[str, Callable[[np.random.Generator, Signal], Signal]]]
     "guitar": ("Guitar", sounds.guitar),
 }
 
-# Each kind of sound, and the name of its class in AudioSet.
+#: The sounds that `synthesise` makes, each with its name among AudioSet's classes.
 KINDS: dict[str, str] = {kind: label for kind, (label, _) in _RECIPES.items()}
 
 

@@ -47,18 +47,6 @@ def batches_by_length(lengths: Ints, size: int, rng: np.random.Generator) -> lis
     return [batches[number] for number in rng.permutation(len(batches))]
 
 
-def batches_of_equal_total(lengths: Ints, count: int, rng: np.random.Generator) -> list[Ints]:
-    """`count` shuffled batches of captions of similar length, each with as many words in all.
-
-    Every batch counts the same in training. With as many captions in each, a word of a short
-    caption would count for more than one of a long caption, and the model would stop too early.
-    """
-    order = np.argsort(lengths * rng.uniform(0.8, 1.2, len(lengths)))
-    totals = np.cumsum(lengths[order])
-    batches = np.split(order, np.searchsorted(totals, np.arange(1, count) * totals[-1] / count))
-    return [batches[number] for number in rng.permutation(count)]
-
-
 def batches_within(inputs: Iterable[Floats], steps: int, clips: int) -> Iterator[list[Floats]]:
     """Batch inputs in their order, with at most `clips` clips and `steps` padded steps each."""
     batch: list[Floats] = []

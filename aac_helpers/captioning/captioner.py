@@ -1,7 +1,8 @@
-"""A captioner: a network, its vocabulary, and the settings of the features that it reads."""
+"""A captioner: a network, its vocabulary, and the input that it reads."""
 
 import os
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from keras import ops
@@ -9,24 +10,23 @@ from numpy.typing import ArrayLike
 
 from aac_helpers.arrays import Floats, Ints, Tensor
 from aac_helpers.audio import SAMPLE_RATE
-from aac_helpers.audio.features import DEFAULT_SETTINGS, LogMelSettings, log_mel
-from aac_helpers.audio.reading import read_audio, resample, to_mono
+from aac_helpers.audio.features import DEFAULT_SETTINGS
+from aac_helpers.audio.reading import mono_at
 from aac_helpers.captioning.batches import batches_within, pad_inputs
-from aac_helpers.captioning.consensus import agreement
-from aac_helpers.captioning.decoding import Candidate, Decoding, generate
-from aac_helpers.captioning.graphs import encoder_graph, step_graph
-from aac_helpers.captioning.inputs import features_of
+from aac_helpers.captioning.decoding.consensus import votes
+from aac_helpers.captioning.decoding.search import generate
+from aac_helpers.captioning.decoding.settings import Candidate, Decoding
+from aac_helpers.captioning.decoding.stepper import Stepper
 from aac_helpers.captioning.network import Architecture, CaptionNetwork
 from aac_helpers.captioning.provenance import LearntFrom
 from aac_helpers.corpora.caption_cells import MAX_CAPTION_WORDS
 from aac_helpers.corpora.corpus import Clip
-from aac_helpers.disk_arrays import DiskArrays
 from aac_helpers.errors import AacError
-from aac_helpers.events.label_inputs import LabelSettings
-from aac_helpers.events.loading import TaggerChoice, is_to_be_had, load_tagger
-from aac_helpers.events.tag_inputs import TagSettings, rows_to_tags, tag_rows
+from aac_helpers.events.loading import TaggerChoice
 from aac_helpers.events.tagger import Tagger, Tags
+from aac_helpers.inputs.kinds import as_input
 from aac_helpers.metrics.cider import DocumentFrequencies
+from aac_helpers.store.paths import as_path
 from aac_helpers.text.scripts import is_unspaced
 from aac_helpers.text.vocabulary import SOS, Vocabulary
 
@@ -37,7 +37,8 @@ _STEPS_PER_BATCH = 16_384  # input steps, padding included; it bounds the memory
 class Captioner:
     """Writes captions. Get one from `train` or `load_captioner`; a new one has random weights.
 
-    `frequencies` are those of the training captions' n-grams, for consensus reranking.
+    `frequencies` are those of the training captions' n-grams, for consensus reranking. `features`
+    are the settings of its `input`, which turns audio into what the network reads.
     """
 
     def __init__(
@@ -45,23 +46,27 @@ class Captioner:
         architecture: Architecture,
         vocabulary: Vocabulary,
         frequencies: DocumentFrequencies,
-        features: LogMelSettings | LabelSettings | TagSettings = DEFAULT_SETTINGS,
+        features: Any = DEFAULT_SETTINGS,
     ) -> None:
         self.architecture = architecture
         self.vocabulary = vocabulary
         self.frequencies = frequencies
-        self.features = features
+        self.input = as_input(features)
         self.history: dict[str, list[float]] = {}
         self.learnt_from = LearntFrom()
-        self._tagger: Tagger | None = None
         self.clips_heard = 0  # by a `Describer`, which passes them one at a time
         self.network = CaptionNetwork(architecture, len(vocabulary))
         # Keras creates a layer's weights when it first sees data.
-        inputs, valid = self._pad([np.zeros((1, features.width), np.float32)])
+        inputs, valid = self._pad([np.zeros((1, self.features.width), np.float32)])
         self.network(inputs, valid, ops.full((1, 1, 1), SOS, "int32"))
         # Made here, so that copies share them. Each is built when it is first called.
-        self._encoder_graph = encoder_graph(self.network, features.width)
-        self._step_graph = step_graph(self.network)
+        self._encoder_graph = self.network.encoder_graph(self.features.width)
+        self._step_graph = self.network.step_graph()
+
+    @property
+    def features(self) -> Any:
+        """The settings of its input, such as `LogMelSettings`."""
+        return self.input.settings
 
     def caption(
         self,
@@ -71,15 +76,11 @@ class Captioner:
         decoding: Decoding | None = None,
     ) -> str:
         """Caption one file, or an array of samples at `sample_rate`."""
-        settings = self.features if isinstance(self.features, LogMelSettings) else None
-        rate = settings.sample_rate if settings else self.tagger.heard_rate
-        if isinstance(audio, str | os.PathLike):
-            samples = read_audio(audio, sample_rate=rate)
-        else:
-            samples = resample(to_mono(audio), sample_rate, rate)
-        if settings:
-            return self.caption_inputs([log_mel(samples, settings)], decoding)[0]
-        return self.caption_tags([self.tagger.tag(samples, sample_rate=rate)], decoding)[0]
+        clips = [Clip("", (), as_path(audio))] if isinstance(audio, str | os.PathLike) else []
+        if files := self.input.files_for(clips):
+            return self.caption_clips(files, decoding)[0]
+        samples = mono_at(audio, sample_rate, self.input.sample_rate)
+        return self.caption_inputs([self.input.of_audio(samples)], decoding)[0]
 
     def caption_clips(self, clips: Sequence[Clip], decoding: Decoding | None = None) -> list[str]:
         """Caption clips of a corpus, from their audio alone."""
@@ -89,43 +90,25 @@ class Captioner:
         self, clips: Sequence[Tags], decoding: Decoding | None = None, *, style: str = "detailed"
     ) -> list[str]:
         """Caption what a tagger heard. Only the ready captioner has more than one style."""
-        settings = self.features
-        if isinstance(settings, LogMelSettings):
-            raise AacError("This model reads log-Mels, not a tagger's output.")
-        if isinstance(settings, LabelSettings):
-            return self.caption_inputs([settings.inputs(one, style) for one in clips], decoding)
-        return self.caption_inputs([tag_rows(one) for one in clips], decoding)
+        return self.caption_inputs([self.input.of_tags(one, style) for one in clips], decoding)
 
     def inputs(self, clips: Sequence[Clip]) -> Sequence[Floats]:
         """What the encoder reads of each clip, as (steps, values) arrays that stay on disk."""
-        settings = self.features
-        if isinstance(settings, LogMelSettings):
-            return features_of(clips, settings)
-        rows, labels = features_of(clips, self.tagger), self.tagger.labels
-        if isinstance(settings, LabelSettings):
-            return DiskArrays(rows, lambda one: settings.inputs(rows_to_tags(one, labels)))
-        return rows
+        return self.input.of_clips(clips)
 
     @property
-    def tagger(self) -> Tagger:
+    def tagger(self) -> Tagger | None:
         """The tagger in front of a model that reads events."""
-        return self._tagger or self.use_tagger(None)
+        return self.input.tagger
 
-    def use_tagger(self, tagger: TaggerChoice) -> Tagger:
+    def use_tagger(self, tagger: TaggerChoice) -> Tagger | None:
         """Choose the tagger, as for `load_tagger`.
 
-        With None, a model finds the one that it learnt from. One that reads embeddings refuses
-        any other.
+        With None, a model finds the one that it learnt from. One that reads a tagger's embeddings
+        refuses any other.
         """
-        if not isinstance(self.features, TagSettings):
-            own = getattr(self.features, "source", "")
-            tagger = load_tagger(tagger or (own if is_to_be_had(own) else None))
-        elif tagger is None:
-            tagger = self.features.find()
-        else:
-            self.features.check(tagger := load_tagger(tagger))
-        self._tagger = tagger
-        return tagger
+        self.input = self.input.using(self.architecture.pretrained(tagger))
+        return self.tagger
 
     @property
     def default_decoding(self) -> Decoding:
@@ -139,7 +122,7 @@ class Captioner:
         """Caption features that are already computed: one (steps, values) array per clip."""
         decoding = decoding or self.default_decoding
         return [
-            some[agreement(some, self.frequencies).argmax() if decoding.consensus else 0].caption
+            some[votes(some, self.frequencies).argmax() if decoding.consensus else 0].caption
             for some in self.candidates(inputs, decoding)
         ]
 
@@ -149,12 +132,14 @@ class Captioner:
         clips = max(1, _CANDIDATES_PER_BATCH // decoding.candidates)
         # A graph takes a second to build, and then runs long recurrent loops many times faster.
         many_steps = max(len(inputs), self.clips_heard) >= 2 * self.network.encoder.stride
-        worth_it = many_steps and isinstance(self.features, LogMelSettings)
+        worth_it = many_steps and self.input.has_frames
         encode = self._encoder_graph if worth_it else self.network.encoder
         for batch in batches_within(inputs, _STEPS_PER_BATCH, clips):
             memory, valid = encode(*self._pad(batch))
-            decoder, step = self.network.decoder, self._step_graph
-            found += generate(decoder, memory, valid, self.vocabulary, decoding, len(found), step)
+            stepper = Stepper(
+                self.network.decoder, memory, valid, self.vocabulary, decoding, self._step_graph
+            )
+            found += generate(stepper, first_clip=len(found))
         return found
 
     def attention(self, inputs: Floats, caption: str) -> Floats:

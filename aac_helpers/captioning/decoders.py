@@ -1,5 +1,11 @@
 """Decoders: from the encoder's memory and the words so far to scores for the next word.
 
+`BlindDecoder` follows the baseline system of the DCASE 2020 challenge's task 6.
+`RecurrentDecoder`: Cho et al. (2014), "Learning phrase representations using RNN encoder-decoder
+for statistical machine translation".
+`AttentionDecoder`: Luong et al. (2015), "Effective approaches to attention-based neural machine
+translation".
+
 `tokens` has shape (clips, captions, words). The middle axis holds a clip's five references in
 training and its beams in decoding, so a clip is only ever encoded once.
 
@@ -11,8 +17,9 @@ the memory, or None.
 from keras import layers, ops
 
 from aac_helpers.arrays import Tensor
-from aac_helpers.captioning.encoders import RECURRENT_LAYERS, masked_max
-from aac_helpers.captioning.part import Part
+from aac_helpers.captioning.encoders import RECURRENT_LAYERS
+from aac_helpers.layers.masking import masked_max
+from aac_helpers.layers.part import Part
 
 
 def run_recurrent(layer: Tensor, inputs: Tensor, state: Tensor) -> tuple[Tensor, Tensor]:

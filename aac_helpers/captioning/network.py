@@ -1,27 +1,40 @@
-"""Putting an encoder and a decoder together, from their names and options."""
+"""Putting an encoder and a decoder together, from their names and options.
+
+The pattern is that of Sutskever et al. (2014), "Sequence to sequence learning with neural
+networks".
+"""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
+from inspect import signature
 from typing import Any
 
 import keras
-from keras import ops
+from keras import KerasTensor, ops
 
 from aac_helpers.arrays import Tensor
-from aac_helpers.captioning import decoders, encoders, event_encoders, parallel_decoders
-from aac_helpers.captioning.part import Part
+from aac_helpers.captioning import decoders, encoders, parallel_decoders, pretrained_encoders
 from aac_helpers.errors import AacError, check_choice
+from aac_helpers.events.loading import TaggerChoice, is_loaded
+from aac_helpers.inputs.base import Input
+from aac_helpers.inputs.embeddings import Features
+from aac_helpers.inputs.kinds import INPUTS
+from aac_helpers.layers.convolutions import ConvEncoder
+from aac_helpers.layers.graphs import as_graph
+from aac_helpers.layers.part import Part
 
-# A saved model names its parts, so these names are part of the file format. To plug in a part of
-# your own, add it here, from your own code: ENCODERS["mine"] = MyEncoder.
+#: Encoders by name. A saved model names its parts, so these names are part of the file format.
+#: To plug in one of your own, add it from your own code: `ENCODERS["mine"] = MyEncoder`.
 ENCODERS: dict[str, Callable[..., Any]] = {
-    "conv": encoders.ConvEncoder,
+    "conv": ConvEncoder,
     "conv-gru": encoders.ConvGruEncoder,
     "recurrent": encoders.RecurrentEncoder,
     "summary": encoders.SummaryEncoder,
-    "tags": event_encoders.TagEncoder,
-    "labels": event_encoders.LabelEncoder,
+    "tags": pretrained_encoders.TagEncoder,
+    "labels": pretrained_encoders.LabelEncoder,
+    "embeddings": pretrained_encoders.EmbeddingEncoder,
 }
+#: Decoders by name, as for `ENCODERS`.
 DECODERS: dict[str, Callable[..., Any]] = {
     "blind": decoders.BlindDecoder,
     "recurrent": decoders.RecurrentDecoder,
@@ -38,6 +51,8 @@ class Architecture:
     word_vectors: what the decoder's table of words starts from: `one-hot` (random rows, which is
         the same as a dense layer over one-hot words), `word2vec` or `sbert`.
     sentence_weight: how hard training pulls the clip's summary towards its captions' S-BERT vector.
+    reads: what an encoder of your own is given: `log-mel`, `tags` or `embeddings`. An encoder with
+        a `reads` attribute, as all of ours have, decides that itself.
     """
 
     encoder: str
@@ -46,6 +61,7 @@ class Architecture:
     decoder_options: dict[str, Any]
     word_vectors: str = "one-hot"
     sentence_weight: float = 0.0
+    reads: str = field(default="log-mel", repr=False)
 
     def __post_init__(self) -> None:
         check_choice("kind of word vectors", self.word_vectors, ("one-hot", "word2vec", "sbert"))
@@ -58,11 +74,27 @@ class Architecture:
                     f"{name!r} is not in aac_helpers.{table} ({', '.join(parts)}). Add a part of "
                     f'your own by name first, as in {table}["mine"] = MyClass.'
                 )
+        object.__setattr__(self, "reads", getattr(ENCODERS[self.encoder], "reads", self.reads))
+        check_choice("kind of input", self.reads, INPUTS)
 
-    @property
-    def reads(self) -> str:
-        """The encoder's input: `log-mel`, or a tagger's output as `tags` or `labels`."""
-        return getattr(ENCODERS[self.encoder], "reads", "log-mel")
+    def pretrained(self, tagger: TaggerChoice, features: Features = None) -> Any:
+        """The one of the two that its input takes. The other must not be given.
+
+        Our log-Mel encoders let a loaded tagger pass, so that one call can serve any preset.
+        """
+        if is_loaded(tagger) and getattr(ENCODERS[self.encoder], "reads", "") == "log-mel":
+            tagger = None
+        return INPUTS[self.reads].choose(tagger=tagger, features=features)
+
+    def told_of(self, model_input: Input) -> "Architecture":
+        """A copy whose encoder has the facts about its input that it asks for."""
+        arguments = signature(ENCODERS[self.encoder]).parameters
+        facts = {n: fact for n, fact in model_input.encoder_options.items() if n in arguments}
+        return replace(self, encoder_options=facts | self.encoder_options)
+
+    def as_saved(self) -> dict[str, Any]:
+        """Its fields, less `reads`, which a saved model has with its input's settings."""
+        return {name: value for name, value in asdict(self).items() if name != "reads"}
 
     def with_options(
         self, *, encoder: Mapping[str, Any] | None = None, decoder: Mapping[str, Any] | None = None
@@ -93,3 +125,17 @@ class CaptionNetwork(Part, keras.Model):
         state = self.decoder.start(memory, valid, ops.shape(tokens)[1])
         logits, _, attention = self.decoder(tokens, state, memory, valid, training=training)
         return {"logits": logits, "attention": attention, "memory": memory, "valid": valid}
+
+    def encoder_graph(self, values: int) -> Callable[..., Tensor]:
+        """The encoder, quicker, for inputs with this many values a step."""
+        inputs, valid = KerasTensor((None, None, values)), KerasTensor((None, None), "bool")
+        return as_graph(self.encoder, inputs, valid)
+
+    def step_graph(self) -> Callable[..., Tensor]:
+        """The decoder, for one word at a time. Only `AttentionDecoder`'s state has a known size."""
+        if type(self.decoder) is not decoders.AttentionDecoder:
+            return self.decoder
+        token = KerasTensor((None, 1, 1), "int32")
+        state = KerasTensor((None, 1, self.decoder.width), self.decoder.compute_dtype)
+        memory = KerasTensor((None, None, self.encoder.width), self.decoder.compute_dtype)
+        return as_graph(self.decoder, token, state, memory, KerasTensor((None, None), "bool"))

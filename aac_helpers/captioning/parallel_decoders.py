@@ -1,11 +1,15 @@
-"""Decoders with no recurrence, which read all the words so far at once. See `decoders.py`."""
+"""Decoders with no recurrence, which read all the words so far at once. See `decoders.py`.
+
+The Transformer: Vaswani et al. (2017), "Attention is all you need".
+Gated convolutions: Dauphin et al. (2017), "Language modeling with gated convolutional networks".
+"""
 
 import numpy as np
 from keras import layers, ops
 
 from aac_helpers.arrays import Tensor
-from aac_helpers.captioning.encoders import masked_max
-from aac_helpers.captioning.part import Part
+from aac_helpers.layers.masking import masked_max
+from aac_helpers.layers.part import Part
 
 
 class ParallelDecoder(Part):

@@ -1,7 +1,9 @@
 """Presets: named pairs of an encoder and a decoder, with their sizes."""
 
 from aac_helpers.captioning.network import Architecture
+from aac_helpers.corpora.corpus import Corpus
 from aac_helpers.errors import check_choice
+from aac_helpers.inputs.embeddings import Features
 from aac_helpers.text.sbert import SIZE
 
 _THREE_GRUS = {"units": 256, "depth": 3, "stride": 1, "dropout": 0.1}
@@ -10,6 +12,7 @@ _TWO_LAYERS = {"units": 64, "depth": 2, "stride": 16, "dropout": 0.1}
 _WRITING = {"width": 128, "word_size": 64, "dropout": 0.1}
 _GRU, _LSTM = {"cell": "gru"}, {"cell": "lstm"}
 
+#: Each preset's `Architecture`, by name.
 PRESETS = {
     "baseline": Architecture(
         "summary", _THREE_GRUS, "blind", {"width": 256, "steps": 22, "dropout": 0.1}
@@ -31,6 +34,13 @@ PRESETS = {
         {"width": 256, "word_size": 128, "dropout": 0.3},
         word_vectors="word2vec",
     ),
+    "embeddings": Architecture(
+        "embeddings",
+        {"width": 256, "dropout": 0.3},  # `train` adds `frames_per_step`
+        "attention-gru",
+        {"width": 256, "word_size": 128, "dropout": 0.3},
+        word_vectors="word2vec",
+    ),
     "cnn-rnn": Architecture("conv", _CONVOLUTIONS, "recurrent", _GRU | _WRITING),
     "lstm-rnn": Architecture("recurrent", _LSTM | _TWO_LAYERS, "recurrent", _GRU | _WRITING),
     "cnn-lstm": Architecture("conv", _CONVOLUTIONS, "recurrent", _LSTM | _WRITING),
@@ -46,9 +56,17 @@ PRESETS = {
 }
 
 
-def architecture_of(preset: str | Architecture) -> Architecture:
-    """A preset by its name. An `Architecture` is returned as it is."""
+def architecture_of(
+    preset: str | Architecture | None, features: Features = None, corpus: Corpus | None = None
+) -> Architecture:
+    """A preset by its name. An `Architecture` is returned as it is.
+
+    The default is `attention`, or `embeddings` if there are `features` or `corpus` has no audio.
+    """
     if isinstance(preset, Architecture):
         return preset
+    if preset is None:
+        has_audio = corpus is None or all(clip.has_audio for clip in corpus.train)
+        preset = "attention" if has_audio and features is None else "embeddings"
     check_choice("preset", preset, PRESETS)
     return PRESETS[preset]

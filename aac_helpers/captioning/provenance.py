@@ -8,6 +8,7 @@ import numpy as np
 from aac_helpers.corpora.corpus import SPLITS, Clip, Corpus, fingerprint
 from aac_helpers.corpora.identity import Identity, are_among, identify, text_hash
 from aac_helpers.errors import AacError, list_some
+from aac_helpers.inputs.base import Input
 from aac_helpers.metrics.cider import DocumentFrequencies, NGrams
 
 _SHARE_OF_OWN_PHRASES = 0.9
@@ -29,17 +30,22 @@ class LearntFrom:
     fingerprint: str = ""
     corpus: str = ""
 
-    def check_unseen(self, clips: Sequence[Clip], split: str) -> None:
+    def check_unseen(self, clips: Sequence[Clip], split: str, model_input: Input) -> None:
         """Raise `AacError` if these clips would flatter the model. Only `train` is meant to."""
         if split == "train":
             return
         known = [*self.train, *(self.validation if split == "test" else ())]
-        seen = are_among(identify(clips), known)
-        if names := [clip.name for clip, one in zip(clips, seen, strict=True) if one]:
+        seen = are_among(identities(clips, model_input), known)
+        if names := [clip.name for n, clip in enumerate(clips) if any(seen[n :: len(clips)])]:
             raise AacError(
                 f"This model learnt from the sound of {len(names)} of the {len(clips)} {split} "
                 f"clips: {list_some(names)}. Leave them out of the {split} split, or train again."
             )
+
+
+def identities(clips: Sequence[Clip], model_input: Input) -> list[Identity]:
+    """Each clip's identity, and then that of each file that the model reads in a clip's place."""
+    return identify(clips) + identify(model_input.files_for(clips))
 
 
 def fingerprint_of_run(corpus: Corpus) -> str:

@@ -1,4 +1,7 @@
-"""How to train: the settings, the learning rate's schedule, and when to stop."""
+"""How to train: the settings, the learning rate's schedule, and when to stop.
+
+Loshchilov and Hutter (2019), "Decoupled weight decay regularization", give the optimiser, AdamW.
+"""
 
 import math
 from collections.abc import Sequence
@@ -14,6 +17,7 @@ from aac_helpers.captioning.network import Architecture
 from aac_helpers.captioning.presets import architecture_of
 from aac_helpers.corpora.corpus import Corpus
 from aac_helpers.errors import AacError, check_choice
+from aac_helpers.inputs.kinds import INPUTS
 from aac_helpers.metrics.scoring import METRICS
 
 SPIDER_WHERE_IT_RUNS = "spider-or-cider_d"
@@ -71,6 +75,7 @@ class Recipe:
         return min(self.epochs * per_epoch, self.max_batches or self.epochs * per_epoch)
 
 
+#: The `Recipe` of the early literature. Lesson 09 shows why it is not the default.
 CLASSIC = Recipe(
     epochs=300,
     batch_size=8,
@@ -87,17 +92,17 @@ CLASSIC = Recipe(
 )
 
 
-def recipe_for(corpus: Corpus, preset: str | Architecture | Captioner = "attention") -> Recipe:
+def recipe_for(corpus: Corpus, preset: str | Architecture | Captioner | None = None) -> Recipe:
     """The recipe that `train` uses when it is given none. Pass a model for one to fine-tune it."""
     patience = 5 if len(corpus.validation) >= _FEWEST_TO_JUDGE_BY else None
     if isinstance(preset, Captioner):
         # Small batches, so that a few dozen clips still make enough updates.
         return Recipe(epochs=12, batch_size=8, learning_rate=1e-3, patience=patience)
-    architecture = architecture_of(preset)
+    architecture = architecture_of(preset, corpus=corpus)
     recipe = Recipe(epochs=8, patience=patience)
     if not corpus.classes:  # people's captions vary far more than a grammar's
         recipe = replace(recipe, epochs=30, learning_rate=2e-3, label_smoothing=0.1)
-    if architecture.reads != "log-mel":
+    if INPUTS[architecture.reads].takes:  # a pretrained model has done the listening
         return replace(recipe, learning_rate=recipe.learning_rate / 2)
     if architecture.encoder_options.get("stride") == 1:
         # A GRU over every frame of a 30 s clip keeps a quarter of a gigabyte for its gradient.

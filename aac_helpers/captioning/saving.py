@@ -9,21 +9,19 @@ from zipfile import BadZipFile
 
 import numpy as np
 
-from aac_helpers.audio.feature_cache import content_hash
-from aac_helpers.audio.features import LogMelSettings
 from aac_helpers.captioning.captioner import Captioner
 from aac_helpers.captioning.network import Architecture
 from aac_helpers.captioning.provenance import LearntFrom
 from aac_helpers.corpora.identity import Identity, text_hash
 from aac_helpers.errors import AacError
-from aac_helpers.events.label_inputs import LabelSettings
-from aac_helpers.events.tag_inputs import TagSettings
+from aac_helpers.inputs.embeddings import Features
+from aac_helpers.inputs.kinds import SETTINGS
 from aac_helpers.metrics.cider import DocumentFrequencies, NGrams
-from aac_helpers.storage import as_path, atomic, check_file, check_unused
+from aac_helpers.store.paths import as_path, check_file, check_unused, content_hash
+from aac_helpers.store.writing import atomic
 from aac_helpers.text.vocabulary import SPECIAL_TOKENS, Vocabulary
 
 FORMAT_VERSION = 3  # each version adds to the one before, and changes nothing
-FEATURE_KINDS = {"log-mel": LogMelSettings, "labels": LabelSettings, "tags": TagSettings}
 
 DESCRIPTION, _VOCABULARY, _WEIGHTS = "model.json", "vocabulary.txt", "model.weights.h5"
 _NGRAMS, _LEARNT = "ngrams.npz", "learnt-from.json"
@@ -44,11 +42,10 @@ def save_captioner(captioner: Captioner, folder: str | os.PathLike[str]) -> Path
 
 def write_model(captioner: Captioner, folder: Path) -> None:
     """Write the five files. The description comes last, so a model that has one is whole."""
-    kind = next(name for name, cls in FEATURE_KINDS.items() if isinstance(captioner.features, cls))
     description = {
         "format_version": FORMAT_VERSION,
-        "architecture": asdict(captioner.architecture),
-        "features": {"kind": kind, **asdict(captioner.features)},
+        "architecture": captioner.architecture.as_saved(),
+        "features": {"kind": captioner.input.kind, **asdict(captioner.features)},
         "history": captioner.history,
     }
     with atomic(folder / _VOCABULARY) as draft:
@@ -71,10 +68,11 @@ def model_folder(given: str | os.PathLike[str]) -> Path:
     return READY_MODEL if given == "ready" and not own else folder
 
 
-def load_captioner(folder: str | os.PathLike[str]) -> Captioner:
+def load_captioner(folder: str | os.PathLike[str], *, features: Features = None) -> Captioner:
     """Open a folder written by `save_captioner`, or by `train` with `out`.
 
-    The name `ready` opens the ready captioner.
+    The name `ready` opens the ready captioner. A saved model holds no code, so one that learnt from
+    a function's embeddings needs that function again, as `features`.
     """
     folder = model_folder(folder)
     if (folder / RUN).exists() and not (folder / DESCRIPTION).exists():
@@ -88,7 +86,8 @@ def load_captioner(folder: str | os.PathLike[str]) -> Captioner:
                 f"it has format version {description['format_version']}, and this release reads "
                 f"up to version {FORMAT_VERSION}: upgrade aac-helpers"
             )
-        features = description["features"]
+        settings = description["features"]
+        kind = settings.pop("kind")
         with np.load(folder / _NGRAMS, allow_pickle=False) as grams:
             frequencies = DocumentFrequencies(grams["keys"], grams["counts"], int(grams["clips"]))
         tokens = (folder / _VOCABULARY).read_text("utf-8-sig").split()
@@ -108,16 +107,18 @@ def load_captioner(folder: str | os.PathLike[str]) -> Captioner:
                 learnt[split] = [Identity(*one) for one in learnt[split]]
             learnt_from = LearntFrom(**learnt)
         captioner = Captioner(
-            Architecture(**description["architecture"]),
+            Architecture(**description["architecture"], reads=kind),
             Vocabulary(tokens),
             frequencies,
-            FEATURE_KINDS[features.pop("kind")](**features),
+            SETTINGS[kind](**settings),
         )
         captioner.network.load_weights(folder / _WEIGHTS)
         captioner.history, captioner.learnt_from = description["history"], learnt_from
     except (BadZipFile, KeyError, OSError, TypeError, ValueError) as error:
         cause = f"{type(error).__name__}: {error}".removeprefix("AacError: ").splitlines()[0]
         raise AacError(f"{folder}: cannot be opened as a model ({cause}).") from error
+    if features is not None:
+        captioner.input = captioner.input.using(captioner.input.choose(features=features))
     return captioner
 
 

@@ -6,6 +6,7 @@ from datetime import timedelta
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from aac_helpers.cli.own_code import add_code_option, run_code
 from aac_helpers.cli.printing import printable, tell
 from aac_helpers.errors import AacError, list_some
 
@@ -21,6 +22,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "(default: a model's own, or AAC_TAGGER, or mn04)",
     )
     parser.add_argument("--model", metavar="DIR", help="a saved model (default: the ready one)")
+    add_code_option(parser)
     parser.add_argument("--style", choices=["detailed", "brief"], help="default: detailed")
     parser.add_argument("--json", action="store_true", help="print one JSON object per file")
     parser.add_argument(
@@ -38,20 +40,29 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    from aac_helpers.ready.batch import (
+    from aac_helpers.audio.reading import SUFFIXES
+    from aac_helpers.cli.caption_files import (
         check_output,
         find_audio,
         write_captions,
         write_keeping_earlier,
     )
     from aac_helpers.ready.subtitles import webvtt
-    from aac_helpers.storage import as_path
+    from aac_helpers.store.paths import as_path
 
     if options.output:
         options.output = as_path(options.output)
         check_output(options.output, (".csv", ".vtt"))
     subtitles = options.output and options.output.suffix.lower() == ".vtt"
-    names, errors, skipped = find_audio(options.paths)
+    model = None
+    if options.model:
+        from aac_helpers.captioning.saving import load_captioner
+
+        features = run_code(options.code)
+        model = load_captioner(options.model, features=features)
+    elif options.code:
+        raise AacError("The ready captioner needs no --code. Name your own with --model.")
+    names, errors, skipped = find_audio(options.paths, model.input.suffixes if model else SUFFIXES)
     for error in errors:
         tell(f"aac: {error}")
     if skipped:
@@ -68,7 +79,7 @@ def run(options: argparse.Namespace) -> int:
     window = options.window
     if window is None:
         window = SUBTITLE_SECONDS if subtitles else WINDOW_SECONDS
-    describer = Describer(options.tagger, options.model)
+    describer = Describer(options.tagger, model)
     if options.style and not describer.styles:
         raise AacError("This model writes in one style, its own. Leave --style out.")
     if describer.tagger and describer.tagger.caveat:
@@ -82,6 +93,8 @@ def run(options: argparse.Namespace) -> int:
                 errors.append(result)
                 tell(f"aac: {result}")
                 continue
+            if subtitles and not result.end:
+                raise AacError(f"{path}: subtitles need audio to be heard, for their times.")
             if subtitles:
                 _tell_of(write_keeping_earlier(options.output, webvtt([result])))
             else:

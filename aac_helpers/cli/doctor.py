@@ -10,7 +10,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    from aac_helpers.doctor import examine
+    from aac_helpers.cli.checks import examine
 
     faults = 0
     for level, topic, text in examine():

@@ -6,9 +6,10 @@ from pathlib import Path
 from statistics import fmean
 from typing import Any
 
+from aac_helpers.cli.own_code import add_code_option, run_code
 from aac_helpers.cli.printing import metric_names, printable, tell, text_table
 from aac_helpers.errors import AacError
-from aac_helpers.storage import as_path
+from aac_helpers.store.paths import as_path
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -17,6 +18,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--corpus", metavar="NAME_OR_FOLDER", help="default: the one that it was trained on")
     add("--split", choices=["test", "validation"], default="test")
     add("--tagger", help="for a model that reads events; as for aac caption")
+    add_code_option(parser)
     add("--metrics", metavar="A,B", help="as for aac score (default: all that can run)")
     add("--floor", action="store_true", help="add the training split's best constant caption")
     add("--output", type=as_path, metavar="FILE.csv", help="default: DIR/captions-SPLIT.csv")
@@ -25,23 +27,23 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> None:
     import aac_helpers as aac
-    from aac_helpers.captioning.inputs import check_takes_tagger
     from aac_helpers.captioning.provenance import as_split_for
-    from aac_helpers.captioning.runs import corpus_of, model_folders
     from aac_helpers.captioning.saving import READY_MODEL
-    from aac_helpers.corpora.opening import reopen_corpus
+    from aac_helpers.captioning.training.runs import corpus_of, model_folders
+    from aac_helpers.cli.caption_files import check_output, write_captions
+    from aac_helpers.corpora.lookup import reopen_corpus
     from aac_helpers.metrics.uncertainty import interval_over_runs_and_clips
-    from aac_helpers.ready.batch import check_output, write_captions
 
     folders = model_folders(options.folders)
     if options.output and len(folders) > 1:
         raise AacError("--output is for one model. Without it, each folder gets its own CSV.")
     homes = [Path() if one.resolve() == READY_MODEL.resolve() else one for one in folders]
     outputs = [options.output or one / f"captions-{options.split}.csv" for one in homes]
-    models = [aac.load_captioner(folder) for folder in folders]
+    features = run_code(options.code)
+    models = [aac.load_captioner(folder, features=features) for folder in folders]
     if any(one.architecture != models[0].architecture for one in models):
         raise AacError("These models are of different presets. Evaluate them one at a time.")
-    check_takes_tagger(models[0].architecture.reads, options.tagger)
+    models[0].input.choose(tagger=options.tagger)
     for output in outputs:
         check_output(output)
     opened = (

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from aac_helpers.cli.printing import printable, tell
 from aac_helpers.errors import AacError
-from aac_helpers.storage import as_path
+from aac_helpers.store.paths import as_path
 
 # Clotho's own names for the splits work too.
 _SPLITS = {"train": "development", "validation": "validation", "test": "evaluation"}
@@ -52,7 +52,7 @@ def run(options: argparse.Namespace) -> None:
 
 
 def _to_cache(options: argparse.Namespace, splits: list[str]) -> None:
-    from aac_helpers import bundle
+    from aac_helpers.cli import bundle
     from aac_helpers.corpora.clotho import check_room, fetch_clotho
     from aac_helpers.metrics.spice import parser_jars
 
@@ -70,7 +70,7 @@ def _to_cache(options: argparse.Namespace, splits: list[str]) -> None:
 
 
 def _to_bundle(options: argparse.Namespace, splits: list[str], folder: Path) -> None:
-    from aac_helpers import bundle
+    from aac_helpers.cli import bundle
 
     if options.name == "clotho":
         added = bundle.add_clotho(folder, splits, options.tagger, report=tell)

@@ -1,6 +1,14 @@
 """Open the lessons in JupyterLab."""
 
 import argparse
+import shutil
+from collections.abc import Sequence
+from pathlib import Path
+from urllib.parse import urlencode
+
+from aac_helpers.errors import AacError
+
+COPY_NAME = "aac-course"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -8,6 +16,49 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> None:
-    from aac_helpers.lab import open_lab
-
     open_lab(options.unknown)
+
+
+def lessons_folder() -> Path:
+    """The checkout's notebooks, or else a copy of the installed ones in the current folder."""
+    package = Path(__file__).parents[1]
+    if not (package / "notebooks").is_dir():
+        return package.parent / "notebooks"
+    copy = Path.cwd() / COPY_NAME
+    copy.mkdir(exist_ok=True)
+    for lesson in (package / "notebooks").glob("*.ipynb"):
+        if not (copy / lesson.name).exists():  # never over a learner's own work
+            shutil.copyfile(lesson, copy / lesson.name)
+    return copy
+
+
+def open_lab(jupyter_options: Sequence[str] = ()) -> None:
+    """Run JupyterLab at lesson 00 until it is stopped, on localhost and with its token."""
+    from aac_helpers.cli.browser import open_in_browser
+
+    try:
+        from jupyter_server.serverapp import ServerApp
+        from jupyterlab.labapp import LabApp
+    except ImportError:
+        raise AacError('JupyterLab is missing. In the project, run: pip install ".[lab]"') from None
+
+    class Server(ServerApp):
+        def launch_browser(self) -> None:
+            token = urlencode({"token": self.identity_provider.token})
+            open_in_browser(f"{self.connection_url}?{token}", self.browser or None)
+
+    LabApp.serverapp_class = Server
+    folder = lessons_folder()
+    defaults = [
+        "--ip=127.0.0.1",
+        f"--notebook-dir={folder}",
+        "--allow-root",  # containers and classroom images often have no other user
+        f"--LabApp.default_url=/lab/tree/{min(folder.glob('00*.ipynb')).name}",
+        "--ServerApp.no_browser_open_file=True",
+        "--LabApp.news_url=None",
+        "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
+    ]
+    # JupyterLab refuses an option that is given twice.
+    given = {option.partition("=")[0] for option in jupyter_options}
+    kept = [option for option in defaults if option.partition("=")[0] not in given]
+    LabApp.launch_instance([*kept, *jupyter_options])

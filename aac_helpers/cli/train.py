@@ -5,12 +5,13 @@ from contextlib import nullcontext
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from aac_helpers.cli.own_code import add_code_option, run_code
 from aac_helpers.cli.printing import printable, tell
 from aac_helpers.errors import AacError
-from aac_helpers.storage import as_path
+from aac_helpers.store.paths import as_path
 
 if TYPE_CHECKING:
-    from aac_helpers.captioning.fitting import Report
+    from aac_helpers.captioning.training.loop import Report
 
 # The fields of `Recipe` that have an option of their own.
 _SETTINGS = {
@@ -30,17 +31,18 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--corpus",
         required=True,
         metavar="NAME_OR_FOLDER",
-        help="synthesised, esc10, clotho, or a folder of audio files with a captions.csv",
+        help="synthesised, esc10, clotho, or a folder of audio or .npy files with a captions.csv",
     )
     start = parser.add_mutually_exclusive_group().add_argument
     start(
         "--preset",
-        help="attention (the default), events, baseline, sbert, cnn-rnn, lstm-rnn, cnn-lstm, "
-        "rnn-transformer or rnn-cnn",
+        help="attention (the default), events, embeddings, baseline, sbert, cnn-rnn, lstm-rnn, "
+        "cnn-lstm, rnn-transformer or rnn-cnn",
     )
     start("--start-from", metavar="DIR", help="fine-tune a saved model, or `ready`")
     add("--out", required=True, type=as_path, metavar="DIR", help="for checkpoints and the model")
     add("--tagger", help="for a model that reads events; as for aac caption")
+    add_code_option(parser)
     add("--recipe", choices=["default", "classic"], default="default")
     add("--seeds", type=int, default=1, metavar="N", help="train N models, in DIR/seed-0 and so on")
     for name, (kind, meaning) in _SETTINGS.items():
@@ -48,22 +50,19 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> None:
-    from aac_helpers.corpora.opening import open_corpus
+    from aac_helpers.corpora.lookup import open_corpus
 
     if options.seeds < 1:
         raise AacError(f"--seeds must be at least 1, not {options.seeds}.")
     corpus = open_corpus(options.corpus)
     import aac_helpers as aac
-    from aac_helpers.captioning.inputs import check_takes_tagger
-    from aac_helpers.captioning.presets import architecture_of
-    from aac_helpers.captioning.runs import room_for_seeds, seed_folder
-    from aac_helpers.captioning.training import as_split_before
+    from aac_helpers.captioning.training.runs import room_for_seeds, seed_folder
+    from aac_helpers.captioning.training.train import architecture_to_train, as_split_before
 
+    features = run_code(options.code)
     earlier = aac.load_captioner(options.start_from) if options.start_from else None
-    architecture = (
-        earlier.architecture if earlier else architecture_of(options.preset or "attention")
-    )
-    check_takes_tagger(architecture.reads, options.tagger)
+    architecture = architecture_to_train(options.preset, features, corpus, earlier)
+    architecture.pretrained(options.tagger, features)  # refuse one now, before it is loaded
     tagger = aac.load_tagger(options.tagger) if options.tagger else None
     seeds = range(options.seed or 0, (options.seed or 0) + options.seeds)
     folders = [seed_folder(options.out, n) for n in seeds] if len(seeds) > 1 else [options.out]
@@ -85,6 +84,7 @@ def run(options: argparse.Namespace) -> None:
                 preset=architecture,
                 recipe=replace(recipe, seed=seed),
                 tagger=tagger,
+                features=features,
                 out=folder,
                 watch=_show if corpus.validation else None,
                 start_from=earlier,

@@ -4,11 +4,11 @@ import json
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
+from aac_helpers.corpora.audioset import audioset_classes
 from aac_helpers.corpora.corpus import SPLITS
 from aac_helpers.corpora.tables import read_table
-from aac_helpers.downloads import fetch
 from aac_helpers.errors import check_choice
-from aac_helpers.events.audioset import audioset_classes
+from aac_helpers.store.downloads import fetch
 
 
 @dataclass(frozen=True)

@@ -7,11 +7,12 @@ from pathlib import Path
 from aac_helpers.corpora.corpus import SPLITS, Clip, Corpus
 from aac_helpers.corpora.folders import CLOTHO_SPLITS, listed_clips
 from aac_helpers.corpora.tables import read_references
-from aac_helpers.disk import GB, check_space, size, sole_writer
-from aac_helpers.downloads import cache_paths, fetch, in_mirror
 from aac_helpers.errors import check_choice
-from aac_helpers.storage import cache_copies, cache_folder
-from aac_helpers.unpacking import unpack
+from aac_helpers.store.cache import cache_copies, cache_folder
+from aac_helpers.store.downloads import cache_paths, fetch, in_mirror
+from aac_helpers.store.paths import size
+from aac_helpers.store.unpacking import unpack
+from aac_helpers.store.writing import GB, check_space, sole_writer
 
 # Bytes packed and unpacked. The test archive is taken to be like validation's, of as many clips.
 SIZES = {

@@ -6,19 +6,17 @@ from functools import cache
 from pathlib import Path
 from typing import Protocol
 
-import numpy as np
 import xxhash
 
 from aac_helpers.arrays import Floats
 from aac_helpers.audio import SAMPLE_RATE
-from aac_helpers.audio.feature_cache import log_mel_files
-from aac_helpers.audio.features import DEFAULT_SETTINGS, LogMelSettings, log_mel
 from aac_helpers.audio.reading import read_audio, resample
 from aac_helpers.corpora.sound_classes import SoundClass
-from aac_helpers.disk_arrays import temporary_arrays
 from aac_helpers.errors import check_choice
+from aac_helpers.store.paths import content_hash
 
 SPLITS = ("train", "validation", "test")
+EMBEDDINGS = ".npy"  # the suffix of a file of embeddings, which can stand in for a recording
 
 
 @dataclass(frozen=True)
@@ -52,6 +50,17 @@ class Clip:
         if isinstance(self.source, Path):
             return read_audio(self.source, sample_rate=sample_rate)
         return resample(self.source.render(), SAMPLE_RATE, sample_rate)
+
+    @property
+    def has_audio(self) -> bool:
+        """False if its `source` is a file of embeddings."""
+        return not isinstance(self.source, Path) or self.source.suffix.lower() != EMBEDDINGS
+
+    def source_hash(self) -> str:
+        """A hash of its file, or of its samples. It changes with the sound, and not the name."""
+        if isinstance(self.source, Path):
+            return content_hash(self.source)
+        return xxhash.xxh3_128_hexdigest(self.source.render().tobytes())
 
 
 class Corpus:
@@ -113,19 +122,6 @@ def fingerprint(clips: Sequence[Clip]) -> str:
     return xxhash.xxh3_64_hexdigest(ascii([(one.name, one.captions) for one in clips]).encode())
 
 
-def log_mels(
-    clips: Sequence[Clip], settings: LogMelSettings = DEFAULT_SETTINGS
-) -> Sequence[Floats]:
-    """Each clip's log-Mel (frames, bands).
-
-    They are read from disk as they are used. Those of files stay in the cache. Scenes are quick
-    to mix again, so theirs are kept only while the list is, at half precision.
-    """
-    paths = [clip.source for clip in clips if isinstance(clip.source, Path)]
-    if len(paths) == len(clips):
-        return log_mel_files(paths, settings)
-
-    def compute(clip: Clip) -> Floats:
-        return log_mel(clip.audio(sample_rate=settings.sample_rate), settings).astype(np.float16)
-
-    return temporary_arrays(compute, clips, "Log-Mels")
+def embeddings_beside(recording: Path) -> tuple[Path, Path]:
+    """Where the embeddings of `dog.wav` may be: `dog.wav.npy`, or else `dog.npy`."""
+    return recording.with_name(recording.name + EMBEDDINGS), recording.with_suffix(EMBEDDINGS)

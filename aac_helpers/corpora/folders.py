@@ -7,13 +7,12 @@ from pathlib import Path
 
 import xxhash
 
-from aac_helpers.audio.folder_walk import walk_following_links
 from aac_helpers.audio.reading import SUFFIXES
-from aac_helpers.corpora.corpus import SPLITS, Clip, Corpus
+from aac_helpers.corpora.corpus import EMBEDDINGS, SPLITS, Clip, Corpus
 from aac_helpers.corpora.splitting import split_clips
 from aac_helpers.corpora.tables import ClipRow, match_names, read_clip_table
 from aac_helpers.errors import AacError, list_some
-from aac_helpers.storage import as_path
+from aac_helpers.store.paths import as_path, walk_following_links
 
 CLOTHO_SPLITS = dict(zip(SPLITS, ("development", "validation", "evaluation"), strict=True))
 
@@ -27,6 +26,7 @@ def folder_corpus(folder: str | os.PathLike[str]) -> Corpus:
     Your own: audio files and `captions.csv` (or the folder's only CSV file). Its `split` column is
     obeyed. Without one, about a tenth of the clips go to validation and a tenth to test, chosen by
     their sound or their `group`. Copies of a sound share a split: see docs/own-corpus.md.
+    A `.npy` file of embeddings may lie beside each recording, or take its place.
     """
     folder = as_path(folder)
     if not folder.is_dir():
@@ -61,8 +61,11 @@ def _clips_of(rows: Mapping[str, ClipRow], table: Path, folder: Path) -> list[Cl
     found = match_names(
         rows, [name for name in on_disk if on_disk[name].suffix.lower() in SUFFIXES]
     )
-    if unmatched := [name for name in rows if name not in found]:
-        found |= match_names(unmatched, on_disk)
+    # Embeddings come next, so that "dog.wav" means dog.npy where there is no audio.
+    arrays = {name[: -len(EMBEDDINGS)]: name for name in on_disk if name.endswith(EMBEDDINGS)}
+    for names in (arrays, {name: name for name in on_disk}):
+        if unmatched := [name for name in rows if name not in found]:
+            found |= {name: names[one] for name, one in match_names(unmatched, names).items()}
     if missing := [name for name in rows if name not in found]:
         raise AacError(
             f"{folder}: {len(missing)} of the {len(rows)} files in {table.name} are not there: "

@@ -56,7 +56,7 @@ class _Phrase:
         return self.clause
 
 
-def describe(
+def scene_captions(
     events: Sequence[Event], classes: Mapping[str, SoundClass], random: Random
 ) -> tuple[str, ...]:
     """Write five captions for one to three events, given in order of their start."""

@@ -4,17 +4,17 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
 import xxhash
 
 from aac_helpers.arrays import Floats
-from aac_helpers.audio.feature_cache import content_hash
 from aac_helpers.audio.reading import READER_VERSION, stream_audio
-from aac_helpers.audio.signature import RATE, matches, measure, signature
+from aac_helpers.audio.signature import RATE, matches, measure, measure_bytes, signature
 from aac_helpers.corpora.corpus import Clip
 from aac_helpers.corpora.scenes import Scene
-from aac_helpers.disk_arrays import cached_arrays
 from aac_helpers.progress import map_in_threads
-from aac_helpers.storage import cache_folder
+from aac_helpers.store.arrays import cached_arrays, read_npy
+from aac_helpers.store.cache import cache_folder
 
 # Hashes of the file names in Clotho's development, validation and evaluation splits.
 _CLOTHO_LISTS = ("1ff9ba9ab40f8f00", "145194ee11731d4f", "de4d75bac9dde4ee")
@@ -51,17 +51,15 @@ def identify_unheard(clips: Sequence[Clip]) -> list[Identity]:
 def measure_clips(clips: Sequence[Clip]) -> list[tuple[str, Floats]]:
     """A hash of each clip's audio, and its `measure`, which is cached under that hash."""
 
-    def exact(clip: Clip) -> str:
-        if isinstance(clip.source, Path):
-            return content_hash(clip.source)
-        return xxhash.xxh3_128_hexdigest(clip.source.render().tobytes())
-
     def compute(number: int) -> Floats:
-        if isinstance(source := clips[number].source, Path):
+        if not isinstance(source := clips[number].source, Path):
+            return measure([clips[number].audio(sample_rate=RATE)])
+        if clips[number].has_audio:
             return measure(stream_audio(source, sample_rate=RATE))
-        return measure([clips[number].audio(sample_rate=RATE)])
+        with np.errstate(over="ignore"):  # in 16 bits, a copy of another type is the same
+            return measure_bytes(read_npy(source).astype("<f2").tobytes())
 
-    hashes = map_in_threads(exact, clips, "Reading")
+    hashes = map_in_threads(Clip.source_hash, clips, "Reading")
     folder = cache_folder("signatures", str(READER_VERSION))
     measured = cached_arrays(compute, range(len(clips)), hashes.__getitem__, folder, "Signatures")
     return list(zip(hashes, measured, strict=True))

@@ -13,8 +13,8 @@ from aac_helpers.audio.reading import read_audio
 from aac_helpers.audio.synthesiser import KINDS, synthesise
 from aac_helpers.corpora.corpus import SPLITS
 from aac_helpers.corpora.sound_classes import ESC10_CLASSES
-from aac_helpers.downloads import fetch_all, names_under
 from aac_helpers.progress import map_in_threads
+from aac_helpers.store.downloads import fetch_all, names_under
 
 ESC10_FOLDS = {"train": (1, 2, 3), "validation": (4,), "test": (5,)}
 _SYNTHESISED_PER_KIND = {"train": 40, "validation": 10, "test": 20}

@@ -12,7 +12,7 @@ import soxr
 from aac_helpers.arrays import Floats
 from aac_helpers.audio import SAMPLE_RATE
 from aac_helpers.corpora.corpus import Clip, Corpus, Event
-from aac_helpers.corpora.grammar import describe
+from aac_helpers.corpora.grammar import scene_captions
 from aac_helpers.corpora.recordings import Recording, esc10_recordings, synthesised_recordings
 from aac_helpers.corpora.sound_classes import ESC10_CLASSES, SYNTHESISED_CLASSES, SoundClass
 from aac_helpers.errors import AacError
@@ -31,19 +31,19 @@ _NOISE_SLOPES = (0.0, 0.5, 1.0, 1.5)  # power falls as 1 / f ** slope: 0 is whit
 
 
 @dataclass(frozen=True)
-class Part:
+class Excerpt:
     """An excerpt of a recording, as a scene plays it."""
 
     recording: Recording
-    excerpt: slice
+    span: slice
     speed: float
 
     @property
     def samples(self) -> int:
-        return int((self.excerpt.stop - self.excerpt.start) / self.speed)
+        return int((self.span.stop - self.span.start) / self.speed)
 
     def render(self, level: float) -> Floats:
-        sound = self.recording.audio[self.excerpt]
+        sound = self.recording.audio[self.span]
         if self.speed != 1:
             sound = soxr.resample(sound, self.speed, 1, quality="QQ")[: self.samples]
         sound = sound - sound.mean()
@@ -58,7 +58,7 @@ class Scene:
 
     samples: int
     events: tuple[Event, ...]
-    parts: tuple[Part, ...]
+    parts: tuple[Excerpt, ...]
     background_level: float
     background_slope: float
     background_offset: int
@@ -111,7 +111,7 @@ def scene_corpus(
             random = Random(f"{seed} {split} {number}")
             kinds = random.sample(list(classes), k=number % 3 + 1)
             scene = plan_scene([random.choice(by_kind[k]) for k in kinds], random, speed_range)
-            captions = describe(scene.events, classes, random)
+            captions = scene_captions(scene.events, classes, random)
             clips.append(Clip(f"{split}-{number:04}", captions, scene, scene.events))
         return clips
 
@@ -157,13 +157,13 @@ def plan_scene(recordings: Sequence[Recording], random: Random, speed_range: flo
 
 def _fill_slot(
     recordings: Sequence[Recording], slot: int, random: Random, speed_range: float
-) -> list[tuple[int, Part]]:
+) -> list[tuple[int, Excerpt]]:
     """Place one recording, or two that overlap, within `slot` samples."""
     parts = []
     for recording in recordings:
         speed = speed_range ** random.uniform(-1, 1)
         longest = int(slot * random.uniform(0.65, 0.95) * speed)
-        parts.append(Part(recording, recording.excerpt(longest, random), speed))
+        parts.append(Excerpt(recording, recording.excerpt(longest, random), speed))
     delays, span = [0], parts[0].samples
     if len(parts) == 2:
         first, second = (part.samples for part in parts)

@@ -22,7 +22,7 @@ from aac_helpers.corpora.caption_cells import (
 )
 from aac_helpers.corpora.code_pages import SAVE_AS_UTF8, read_text
 from aac_helpers.errors import AacError, list_some
-from aac_helpers.storage import as_path, check_file
+from aac_helpers.store.paths import as_path, check_file
 
 MAX_BYTES = 50_000_000
 

@@ -1,4 +1,8 @@
-"""EfficientAT's taggers, such as `mn04` and `mn10`, from a checkpoint in the publisher's layout."""
+"""EfficientAT's taggers, such as `mn04` and `mn10`, from a checkpoint in the publisher's layout.
+
+Schmid et al. (2023), "Efficient large-scale audio tagging via Transformer-to-CNN knowledge
+distillation".
+"""
 
 import gzip
 import re
@@ -11,11 +15,10 @@ import numpy as np
 import onnxruntime
 
 from aac_helpers.arrays import Floats
-from aac_helpers.audio.feature_cache import content_hash
 from aac_helpers.audio.features import band_power
 from aac_helpers.audio.reading import resample
+from aac_helpers.corpora.audioset import class_names
 from aac_helpers.errors import AacError
-from aac_helpers.events.audioset import class_names
 from aac_helpers.events.tagger import (
     STEP_SECONDS,
     Prediction,
@@ -25,7 +28,9 @@ from aac_helpers.events.tagger import (
     windows_of,
 )
 from aac_helpers.progress import map_in_threads
-from aac_helpers.storage import atomic, cache_folder
+from aac_helpers.store.cache import cache_folder
+from aac_helpers.store.paths import content_hash
+from aac_helpers.store.writing import atomic
 from aac_helpers.worker import in_worker
 
 RATE, BANDS = 32_000, 128

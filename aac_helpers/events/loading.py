@@ -6,10 +6,10 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TypeAlias
 
-from aac_helpers.downloads import fetch, in_mirror
 from aac_helpers.errors import AacError
 from aac_helpers.events.tagger import Tagger
-from aac_helpers.storage import as_path
+from aac_helpers.store.downloads import fetch, in_mirror
+from aac_helpers.store.paths import as_path
 
 TaggerChoice: TypeAlias = Tagger | str | os.PathLike[str] | None
 
@@ -32,6 +32,11 @@ def load_tagger(choice: TaggerChoice = None) -> Tagger:
     downloads 4 MB once. A tagger that is already loaded is returned as it is.
     """
     if not isinstance(choice, str | os.PathLike | None):
+        if not is_loaded(choice):
+            raise AacError(
+                f"A {type(choice).__name__} is not a tagger. Subclass Tagger, or pass a function "
+                "that gives embeddings to train as features=."
+            )
         return choice
     choice = chosen_tagger(choice)
     if choice == "builtin":
@@ -56,6 +61,11 @@ def load_tagger(choice: TaggerChoice = None) -> Tagger:
         )
     tagger.source = choice if choice in PUBLISHED else str(path)
     return tagger
+
+
+def is_loaded(choice: object) -> bool:
+    """Whether `choice` is a tagger itself."""
+    return hasattr(choice, "hear")
 
 
 def _published(name: str) -> Path:

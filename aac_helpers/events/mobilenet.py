@@ -1,5 +1,7 @@
 """EfficientAT's network, MobileNetV3-Large, built from a checkpoint as a graph for ONNX Runtime.
 
+Howard et al. (2019), "Searching for MobileNetV3".
+
 Howard and others, "Searching for MobileNetV3" (2019). Schmid, Koutini and Widmer, "Efficient
 Large-scale Audio Tagging via Transformer-to-CNN Knowledge Distillation" (2023).
 

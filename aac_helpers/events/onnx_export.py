@@ -9,12 +9,12 @@ import scipy.special
 import xxhash
 
 from aac_helpers.arrays import Floats
-from aac_helpers.audio.feature_cache import content_hash
+from aac_helpers.corpora.audioset import CLASS_LIST, class_names, read_class_list
 from aac_helpers.errors import AacError
-from aac_helpers.events.audioset import CLASS_LIST, class_names, read_class_list
 from aac_helpers.events.efficientat import BANDS, RATE, open_session, spectrogram
 from aac_helpers.events.tagger import Prediction, Tagger
 from aac_helpers.progress import map_in_threads
+from aac_helpers.store.paths import content_hash
 
 _FRAMES = 1000  # 10 s
 

@@ -1,4 +1,8 @@
-"""PANNs' Cnn14, through panns-inference's model class, in the worker process."""
+"""PANNs' Cnn14, through panns-inference's model class, in the worker process.
+
+Kong et al. (2020), "PANNs: large-scale pretrained audio neural networks for audio pattern
+recognition".
+"""
 
 import importlib.util
 import sys
@@ -9,8 +13,8 @@ from typing import Any
 import numpy as np
 
 from aac_helpers.arrays import Floats
+from aac_helpers.corpora.audioset import class_names
 from aac_helpers.errors import AacError
-from aac_helpers.events.audioset import class_names
 from aac_helpers.events.checkpoints import read_weights
 from aac_helpers.events.tagger import Prediction, Tagger
 from aac_helpers.worker import in_worker

@@ -13,10 +13,10 @@ from numpy.typing import ArrayLike
 
 from aac_helpers.arrays import Floats
 from aac_helpers.audio import SAMPLE_RATE
-from aac_helpers.audio.feature_cache import content_hash
 from aac_helpers.audio.levels import without_padding
 from aac_helpers.audio.reading import resample, to_mono
 from aac_helpers.errors import AacError
+from aac_helpers.store.paths import content_hash
 
 COMMON_RATE = 22_050
 WINDOW_SECONDS = 10.0  # the length of AudioSet's clips
@@ -102,12 +102,13 @@ class Tagger(Protocol):
         """Tag a clip. Neither its loudness nor any padding with silence changes the result."""
         if not sample_rate > 0:
             raise AacError(f"The sample rate must be above 0, not {sample_rate}.")
-        mono = to_mono(audio)
-        sound = without_padding(mono, sample_rate)
-        (windows, embeddings), (timeline, by_step) = self.predict_over_time(
-            mono[sound], sample_rate
-        )
-        edges = np.linspace(sound.start, sound.stop, len(timeline) + 1) / sample_rate
+        return self.hear(to_mono(audio), sample_rate)
+
+    def hear(self, audio: Floats, rate: int) -> Tags:
+        """`tag`, for samples that are known to be mono floats."""
+        sound = without_padding(audio, rate)
+        (windows, embeddings), (timeline, by_step) = self.predict_over_time(audio[sound], rate)
+        edges = np.linspace(sound.start, sound.stop, len(timeline) + 1) / rate
         probabilities, embedding = windows.mean(axis=0), embeddings.mean(axis=0)
         return Tags(self.labels, probabilities, timeline, edges, embedding, by_step)
 
@@ -126,10 +127,10 @@ def stacked(predictions: Sequence[Prediction]) -> Prediction:
 
 
 def level_and_resample(
-    audio: ArrayLike, rate: int, new_rate: int, heard_rate: int = COMMON_RATE
+    audio: Floats, rate: int, new_rate: int, heard_rate: int = COMMON_RATE
 ) -> Floats:
     """Mono audio at `new_rate`, by way of `heard_rate`, with its peak at a standard level."""
-    samples = resample(to_mono(audio), rate, heard_rate)
+    samples = resample(audio, rate, heard_rate)
     return levelled(resample(samples - samples.mean(), heard_rate, new_rate))
 
 

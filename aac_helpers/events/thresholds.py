@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping, Sequence
 import numpy as np
 from numpy.typing import ArrayLike
 
-from aac_helpers.arrays import Bools, Floats
+from aac_helpers.arrays import Bools, Floats, Ints
 from aac_helpers.errors import AacError
 
 
@@ -34,6 +34,19 @@ def top_k(probabilities: ArrayLike, k: int) -> Bools:
     chosen = np.zeros(values.shape, bool)
     np.put_along_axis(chosen, np.argsort(-values, kind="stable")[..., :k], True, axis=-1)
     return chosen
+
+
+def near_the_top(strengths: Floats, share: float, most: int) -> Ints:
+    """The `most` strongest classes that reach a `share` of the strongest, in that order.
+
+    This is the ready captioner's rule. Only ratios count, so a bolder tagger gives the same.
+
+    >>> near_the_top(np.array([0.1, 0.02, 0.4]), share=0.1, most=8).tolist()
+    [2, 0]
+    """
+    shares = strengths / max(float(strengths.max()), 1e-12)
+    chosen = np.flatnonzero(above(shares, share) & top_k(shares, most))
+    return chosen[np.argsort(-shares[chosen], kind="stable")]
 
 
 def tune_threshold(probabilities: ArrayLike, truth: ArrayLike) -> float:

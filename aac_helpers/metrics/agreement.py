@@ -1,4 +1,9 @@
-"""How often a metric prefers the caption that people prefer, on Zhou et al.'s Clotho-Eval."""
+"""How often a metric prefers the caption that people prefer, on Zhou et al.'s Clotho-Eval.
+
+Zhou et al. (2022), "Can audio captions be evaluated with image caption metrics?".
+
+    agreement = pairs in which the better caption scores higher / all pairs
+"""
 
 import json
 from collections.abc import Callable, Sequence
@@ -8,20 +13,22 @@ from typing import TypeAlias
 import numpy as np
 
 from aac_helpers.arrays import Bools, Floats
-from aac_helpers.downloads import fetch
 from aac_helpers.errors import AacError
 from aac_helpers.metrics.scoring import score
+from aac_helpers.metrics.tally import Tally
+from aac_helpers.metrics.uncertainty import bootstrap
+from aac_helpers.store.downloads import fetch
 
 # From one candidate per clip, and each clip's references, to one score per clip.
 Metric: TypeAlias = Callable[[Sequence[str], Sequence[Sequence[str]]], Floats]
 
+#: What the two captions are in each kind of Clotho-Eval's pairs.
 PAIR_KINDS = {
     "HC": "two correct human captions",
     "HI": "a correct and a wrong human caption",
     "HM": "a human and a machine caption",
     "MM": "two machine captions",
 }
-_RESAMPLES = 2000
 
 
 @dataclass(frozen=True)
@@ -90,7 +97,4 @@ def clip_interval(values: Floats, pairs: Sequence[Pair]) -> tuple[float, float]:
     Whole clips are resampled, since a clip's pairs share captions and references.
     """
     _, clip = np.unique([pair.clip for pair in pairs], return_inverse=True)
-    sums, sizes = np.bincount(clip, values), np.bincount(clip)
-    drawn = np.random.default_rng(0).integers(len(sizes), size=(_RESAMPLES, len(sizes)))
-    low, high = np.percentile(sums[drawn].sum(axis=1) / sizes[drawn].sum(axis=1), [2.5, 97.5])
-    return float(low), float(high)
+    return bootstrap([Tally.of_ratios(np.bincount(clip, values), np.bincount(clip))])[0]

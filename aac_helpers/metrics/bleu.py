@@ -1,4 +1,12 @@
-"""pycocoevalcap's BLEU, with the counting apart from the formula."""
+"""pycocoevalcap's BLEU, with the counting apart from the formula.
+
+Papineni et al. (2002), "BLEU: a method for automatic evaluation of machine translation".
+
+    BLEU-N = min(1, exp(1 - r / c)) * (p_1 * ... * p_N) ** (1 / N)
+
+p_n is the share of the candidates' n-grams that a reference has, c is the candidates' length, and r
+is that of the references that are closest to it.
+"""
 
 from collections.abc import Sequence
 

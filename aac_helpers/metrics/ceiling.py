@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable, Sequence
 
-from aac_helpers.errors import AacError, check_texts
+from aac_helpers.errors import AacError
+from aac_helpers.metrics.checking import check_references
 from aac_helpers.metrics.cider import DocumentFrequencies
 from aac_helpers.metrics.scoring import Scores, score
 from aac_helpers.metrics.tally import Tally
@@ -19,8 +20,9 @@ def ceiling_scores(
     There are as many rounds as the clip with the fewest references has. People have one reference
     fewer to match than a system does, so this is a little low.
     """
-    clips = [check_texts(some) for some in references]
-    fewest = min(map(len, clips), default=0)
+    check_references(references)
+    clips = [list(some) for some in references]
+    fewest = min(map(len, clips))
     if fewest < 2:
         raise AacError("The ceiling needs two or more references for every clip.")
     names = metrics if metrics is None or isinstance(metrics, str) else list(metrics)

@@ -1,8 +1,15 @@
 """CIDEr-D against references that are prepared once. It equals pycocoevalcap's.
 
-CIDEr-D compares the tf-idf vectors of 1- to 4-grams, counting an n-gram no more often than the
-reference has it. If "the second time that `a dog` occurs" is a feature of its own, that clipping
-becomes a plain dot product, and many captions can be scored with a sparse matrix.
+Vedantam et al. (2015), "CIDEr: consensus-based image description evaluation".
+
+    CIDEr-D = 10 * mean over n = 1..4, and over references r, of
+              exp(-(len(c) - len(r)) ** 2 / 72) * min(g_n(c), g_n(r)) . g_n(r) / (|g_n(c)| |g_n(r)|)
+
+g_n has each n-gram's count, times ln(clips / the clips whose references have it).
+
+The `min` counts an n-gram of the candidate c no more often than the reference has it. If "the
+second time that `a dog` occurs" is a feature of its own, that clipping becomes a plain dot product,
+and many captions can be scored with a sparse matrix.
 """
 
 from collections.abc import Sequence
@@ -15,6 +22,7 @@ import xxhash
 
 from aac_helpers.arrays import Bools, Floats, Ints
 from aac_helpers.errors import AacError
+from aac_helpers.metrics.checking import check_candidates, check_references
 from aac_helpers.metrics.tokens import scoring_tokens
 
 ORDERS = 4
@@ -105,8 +113,7 @@ class CiderD:
     def __init__(
         self, references: Sequence[Sequence[str]], frequencies: DocumentFrequencies | None = None
     ) -> None:
-        if not references or any(isinstance(one, str) or not one for one in references):
-            raise AacError("CIDEr-D needs a list of reference captions for each clip.")
+        check_references(references)
         grams = NGrams(list(chain.from_iterable(references)))
         self.frequencies = frequencies or DocumentFrequencies.counted(grams, references)
         if self.frequencies.clips < 2:
@@ -125,8 +132,7 @@ class CiderD:
 
     def score(self, candidates: Sequence[str]) -> Floats:
         """Score one candidate for each clip. The corpus score is their mean."""
-        if len(candidates) != self._clips:
-            raise AacError(f"Got {len(candidates)} captions for {self._clips} clips.")
+        check_candidates(candidates, self._clips)
         vectors, lengths = self._candidate_vectors(candidates)
         similarity = vectors[self._clip].multiply(self._vectors).sum(axis=1)
         return np.asarray(np.bincount(self._clip, self._weigh(similarity, lengths[self._clip])))

@@ -6,7 +6,7 @@ from itertools import pairwise
 from random import Random
 
 from aac_helpers.errors import AacError, check_choice, check_texts
-from aac_helpers.text.vocabulary import DANGLING_WORDS, FUNCTION_WORDS, words
+from aac_helpers.text.vocabulary import CONJUNCTIONS, DANGLING_WORDS, FUNCTION_WORDS, words
 from aac_helpers.text.word_forms import stem
 
 FAULTS = (
@@ -20,7 +20,6 @@ FAULTS = (
     "dangling_adverbial",
 )
 
-_CONJUNCTIONS = {"and", "while", "as", "then", "but", "followed", "before"}
 _JOINERS = ("and", "and", "and", "and", "and then", "while", "as", "with")
 _PREPOSITIONS = {"in", "on", "at", "into", "with", "through", "from", "of", "down", "over"}
 _ARTICLES = {"a", "an", "the"}
@@ -135,7 +134,7 @@ class Corrupter:
             for at in range(1, len(said))
             if stem(said[at]) in self._verbs
             and said[at] not in FUNCTION_WORDS
-            and said[at - 1] not in _ARTICLES | _PREPOSITIONS | _CONJUNCTIONS
+            and said[at - 1] not in _ARTICLES | _PREPOSITIONS | CONJUNCTIONS
         ]
 
 
@@ -149,7 +148,7 @@ def clauses(said: list[str]) -> list[tuple[int, int]]:
     cuts = [
         at
         for at, word in enumerate(said)
-        if word in _CONJUNCTIONS or said[at - 1 : at + 1] == ["followed", "by"]
+        if word in CONJUNCTIONS or said[at - 1 : at + 1] == ["followed", "by"]
     ]
     spans = [(a + 1, b) for a, b in pairwise([-1, *cuts, len(said)]) if b > a + 1]
     return spans or [(0, len(said))]

@@ -1,4 +1,11 @@
-"""How varied a system's captions are. None of this needs references."""
+"""How varied a system's captions are. None of this needs references.
+
+    distinct-n = different n-grams / all n-grams
+    self-BLEU = the mean BLEU of each caption, with all the others as its references
+
+Li et al. (2016), "A diversity-promoting objective function for neural conversation models".
+Zhu et al. (2018), "Texygen: a benchmarking platform for text generation models".
+"""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable

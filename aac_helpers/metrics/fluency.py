@@ -1,4 +1,10 @@
-"""How likely a caption is to stutter or be broken, by a small convolutional network in NumPy."""
+"""How likely a caption is to stutter or be broken, by a small convolutional network in NumPy.
+
+The idea is that of FENSE's error detector (see `semantic.py`), and the network that of Kim (2014),
+"Convolutional neural networks for sentence classification".
+
+    probability = sigmoid(w . relu(the strongest match of each filter along the caption) + b)
+"""
 
 from collections.abc import Iterable, Mapping
 from functools import cache
@@ -23,7 +29,7 @@ ENDINGS = ("ing", "ed", "ly", "s", "")
 
 @cache
 def learnt_arrays() -> dict[str, Any]:
-    """What `python -m aac_helpers.metrics.semantic_training` wrote."""
+    """What `python -m tools.weights.semantic_metric` wrote."""
     with np.load(MODEL_FILE) as file:
         return dict(file)
 

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from aac_helpers.errors import AacError
-from aac_helpers.storage import as_path
+from aac_helpers.store.paths import as_path
 
 ANY_VERSION = range(8, 1000)
 # SPICE writes its results with the JavaScript engine that later versions dropped.

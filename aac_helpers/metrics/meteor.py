@@ -1,5 +1,13 @@
 """pycocoevalcap's METEOR jar, in a Java process that stays warm: starting it takes seconds.
 
+Denkowski and Lavie (2014), "Meteor universal: language specific translation evaluation for any
+target language".
+
+    METEOR = (1 - 0.6 * (runs / matches) ** 0.2) * P * R / (0.85 * P + 0.15 * R)
+
+P and R are the weighted precision and recall of words that match exactly, by stem, as synonyms or
+as paraphrases. A run is a stretch of matches that are in the same order in both captions.
+
 That package's own wrapper waits for ever on a process that has failed, so this one replaces it.
 """
 

@@ -1,4 +1,14 @@
-"""Every metric in one call, for the corpus and for each clip."""
+"""Every metric in one call, for the corpus and for each clip.
+
+Most have a file of their own. These two need none:
+
+    ROUGE-L = (1 + 1.2 ** 2) * P * R / (R + 1.2 ** 2 * P)
+    SPIDEr = (SPICE + CIDEr-D) / 2
+
+P and R are the longest common subsequence's share of the candidate and of a reference, each at its
+best. Lin (2004), "ROUGE: a package for automatic evaluation of summaries". Liu et al. (2017),
+"Improved image captioning via policy gradient optimization of SPIDEr".
+"""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
@@ -18,8 +28,9 @@ from aac_helpers.metrics.tally import Tally
 from aac_helpers.metrics.tokens import tokenised
 
 _BLEU = ("bleu_1", "bleu_2", "bleu_3", "bleu_4")
+#: The names of all that `score` measures.
 METRICS = (*_BLEU, "meteor", "rouge_l", "cider_d", "spice", "spider", "semantic")
-# These need no Java and no download, and take about a second for a thousand clips.
+#: Those that need no Java and no download, and take about a second for a thousand clips.
 QUICK_METRICS = (*_BLEU, "rouge_l", "cider_d")
 
 

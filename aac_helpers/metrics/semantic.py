@@ -1,5 +1,11 @@
 """Whether a caption means what its references mean, less a penalty if it stutters or is broken.
 
+It follows FENSE: Zhou et al. (2022), "Can audio captions be evaluated with image caption metrics?".
+
+    semantic = (mean cosine + best cosine) / 2 * (1 - 0.5 * the probability of a fault)
+
+The cosines are of S-BERT vectors, from the candidate to each reference.
+
 docs/semantic-metric.md says how the settings were chosen.
 """
 
@@ -10,11 +16,11 @@ from itertools import chain
 import numpy as np
 
 from aac_helpers.arrays import Floats
-from aac_helpers.errors import AacError, check_texts
+from aac_helpers.metrics.checking import check_candidates, check_references
 from aac_helpers.metrics.fluency import fault_probabilities, learnt_arrays
 from aac_helpers.metrics.language import check_english
 from aac_helpers.text.sbert import sentence_vectors
-from aac_helpers.text.vocabulary import plain, words
+from aac_helpers.text.vocabulary import plain
 
 PENALTY = 0.5
 
@@ -38,10 +44,11 @@ def semantic_scores(candidates: Sequence[str], references: Sequence[Sequence[str
 
 def semantic_parts(candidates: Sequence[str], references: Sequence[Sequence[str]]) -> SemanticParts:
     """The two things that `semantic_scores` is made of."""
-    _check(candidates, references)
+    check_references(references)
+    check_candidates(candidates, len(references))
     check_english(references)
     texts = [plain(one) for one in candidates]
-    wanted = [[plain(one) for one in some if words(one)] for some in references]
+    wanted = [[plain(one) for one in some] for some in references]
     # All captions of sound are somewhat alike. Without the average one, what differs stands out.
     cosines = _cosines(texts, wanted, centre=learnt_arrays()["centre"])
     # People hear different things, so matching one of them well counts as much as matching all.
@@ -50,19 +57,13 @@ def semantic_parts(candidates: Sequence[str], references: Sequence[Sequence[str]
     return SemanticParts(similarity, fault_probabilities(texts))
 
 
-def sbert_similarity(candidates: Sequence[str], references: Sequence[Sequence[str]]) -> Floats:
-    """The plain baseline: each candidate's mean cosine with its references, all as written."""
-    _check(candidates, references)
-    return np.array([found.mean() for found in _cosines(candidates, references)], float)
-
-
 def above_zero(cosines: Floats) -> Floats:
     """Bend negative values up to just above 0. Unlike clipping, this keeps them in order."""
     return np.minimum(np.logaddexp(0, 20 * cosines) / 20, 1)
 
 
 def _cosines(
-    candidates: Sequence[str], references: Sequence[Sequence[str]], centre: Floats | float = 0
+    candidates: Sequence[str], references: Sequence[Sequence[str]], centre: Floats
 ) -> list[Floats]:
     texts = list(dict.fromkeys(chain(candidates, *references)))
     vectors = sentence_vectors(texts) - centre
@@ -71,13 +72,3 @@ def _cosines(
         np.array([unit[one] @ unit[reference] for reference in some])
         for one, some in zip(candidates, references, strict=True)
     ]
-
-
-def _check(candidates: Sequence[str], references: Sequence[Sequence[str]]) -> None:
-    if len(check_texts(candidates)) != len(references):
-        raise AacError(f"Got {len(candidates)} captions for {len(references)} clips.")
-    if len(references) == 0:
-        raise AacError("There are no clips to score.")
-    for number, some in enumerate(references):
-        if not any(map(words, check_texts(some))):
-            raise AacError(f"Clip {number} has no reference caption with a word in it.")

@@ -1,4 +1,12 @@
-"""pycocoevalcap's SPICE jar, with its parser in our cache and a Java that can run it."""
+"""pycocoevalcap's SPICE jar, with its parser in our cache and a Java that can run it.
+
+Anderson et al. (2016), "SPICE: semantic propositional image caption evaluation".
+
+    SPICE = 2 * P * R / (P + R)
+
+P and R are the precision and recall of the candidate's objects, attributes and relations, against
+those of all the references.
+"""
 
 import json
 import os
@@ -11,14 +19,14 @@ from typing import Any
 
 import pycocoevalcap.spice
 
-from aac_helpers.disk import sole_writer
-from aac_helpers.downloads import BUNDLE_CREDITS, absent, fetch, in_mirror, unreachable_hosts
 from aac_helpers.errors import AacError
 from aac_helpers.metrics.java import LOCALE_OPTIONS, SPICE_VERSIONS, complaint, find_java
 from aac_helpers.metrics.language import check_english
 from aac_helpers.metrics.tokens import tokenised
-from aac_helpers.storage import cache_folder
-from aac_helpers.unpacking import unpack
+from aac_helpers.store.cache import cache_folder
+from aac_helpers.store.downloads import BUNDLE_CREDITS, absent, fetch, in_mirror, unreachable_hosts
+from aac_helpers.store.unpacking import unpack
+from aac_helpers.store.writing import sole_writer
 
 JAR = Path(pycocoevalcap.spice.__file__).with_name("spice-1.0.jar")
 PARSER = "stanford-corenlp-full-2015-12-09"

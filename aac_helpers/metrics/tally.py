@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from aac_helpers.arrays import Floats
 
@@ -23,7 +24,12 @@ class Tally:
     @classmethod
     def of_scores(cls, per_clip: Floats) -> "Tally":
         """For a metric whose corpus score is the mean over clips."""
-        return cls(np.column_stack([per_clip, np.ones(len(per_clip))]), _ratio)
+        return cls.of_ratios(per_clip, np.ones(len(per_clip)))
+
+    @classmethod
+    def of_ratios(cls, above: ArrayLike, below: ArrayLike) -> "Tally":
+        """For a metric whose corpus score is one sum over another."""
+        return cls(np.column_stack([above, below]), _ratio)
 
     @classmethod
     def mean_of(cls, tallies: Sequence["Tally"]) -> "Tally":

@@ -1,11 +1,11 @@
 """The tokens that published scores are computed on, without the Java tokenizer."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 import regex
 
-from aac_helpers.errors import AacError, check_texts
+from aac_helpers.metrics.checking import check_candidates, check_references
 from aac_helpers.text.scripts import MARKS, prepared
 
 _QUOTES = str.maketrans({"\u2018": "'", "\u2019": "'"})
@@ -58,15 +58,7 @@ def tokenised(
     candidates: Sequence[str], references: Sequence[Sequence[str]]
 ) -> tuple[list[str], list[list[str]]]:
     """Check that each clip has a candidate and references, and join their tokens with spaces."""
-    if isinstance(candidates, Mapping) or isinstance(references, Mapping):
-        raise AacError("Expected lists in the same order of clips, not dictionaries.")
-    written = [" ".join(scoring_tokens(one)) for one in check_texts(candidates)]
-    wanted = [[" ".join(scoring_tokens(one)) for one in check_texts(some)] for some in references]
-    if len(written) != len(wanted):
-        raise AacError(f"Got {len(written)} captions for {len(wanted)} clips.")
-    if not written:
-        raise AacError("There are no clips to score.")
-    for number, some in enumerate(wanted):
-        if not some or not all(some):
-            raise AacError(f"Clip {number} has an empty reference, or none. Each needs words.")
-    return written, wanted
+    check_references(references)
+    check_candidates(candidates, len(references))
+    written = [" ".join(scoring_tokens(one)) for one in candidates]
+    return written, [[" ".join(scoring_tokens(one)) for one in some] for some in references]

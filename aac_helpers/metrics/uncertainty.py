@@ -1,5 +1,9 @@
 """How much of a score, or of a gap between two systems, is the luck of the test clips.
 
+Koehn (2004), "Statistical significance tests for machine translation evaluation", has the
+bootstrap. Riezler and Maxwell (2005), "On some pitfalls in automatic evaluation and significance
+testing for MT", have the paired test.
+
 Clips are resampled and the corpus score is worked out afresh from their counts. CIDEr-D's
 document frequencies stay as they were. `mean_and_interval` measures the luck of training, and
 `interval_over_runs_and_clips` both kinds together.
@@ -30,11 +34,16 @@ def bootstrap_intervals(
     scores: Scores, *, level: float = 0.95, resamples: int = 1000, seed: int = 0
 ) -> dict[str, tuple[float, float]]:
     """A percentile bootstrap interval for each corpus score that is not missing."""
-    draws = _draws(_clips(scores), resamples, np.random.default_rng(seed))
-    return {
-        name: _middle(tally.formula(draws @ tally.counts), level)
-        for name, tally in scores.tallies.items()
-    }
+    intervals = bootstrap(list(scores.tallies.values()), level, resamples, seed)
+    return dict(zip(scores.tallies, intervals, strict=True))
+
+
+def bootstrap(
+    tallies: Sequence[Tally], level: float = 0.95, resamples: int = 1000, seed: int = 0
+) -> list[tuple[float, float]]:
+    """For each metric, the middle of its scores on many corpora that are drawn from the clips."""
+    draws = _draws(len(tallies[0].counts), resamples, np.random.default_rng(seed))
+    return [_middle(one.formula(draws @ one.counts), level) for one in tallies]
 
 
 def paired_test(
@@ -104,9 +113,7 @@ def interval_over_runs_and_clips(runs: Sequence[Tally]) -> tuple[float, float]:
     The two kinds of luck are independent, so their margins add as squares.
     """
     mean, _, high = mean_and_interval([one.corpus() for one in runs])
-    pooled, clips = Tally.mean_of(runs), len(runs[0].counts)
-    draws = _draws(clips, 1000, np.random.default_rng(0))
-    ends = np.array(_middle(pooled.formula(draws @ pooled.counts), 0.95))
+    ends, clips = np.array(bootstrap([Tally.mean_of(runs)])[0]), len(runs[0].counts)
     # A bootstrap of few clips is too narrow, by what Student's t makes up for.
     widening = scipy.special.stdtrit(clips - 1, 0.975) / 1.96 * (clips / (clips - 1)) ** 0.5
     below, above = np.hypot(widening * (ends - mean), high - mean)

@@ -14,18 +14,19 @@ from numpy.typing import ArrayLike
 
 from aac_helpers.arrays import Floats
 from aac_helpers.audio import SAMPLE_RATE
-from aac_helpers.audio.features import LogMelSettings
-from aac_helpers.audio.reading import resample, stream_audio, to_mono
+from aac_helpers.audio.reading import mono_at, stream_audio
 from aac_helpers.audio.windows import checked_chunks, windows
 from aac_helpers.captioning.captioner import Captioner
-from aac_helpers.captioning.decoding import Decoding
+from aac_helpers.captioning.decoding.settings import Decoding
 from aac_helpers.captioning.saving import READY_MODEL, load_captioner
+from aac_helpers.corpora.corpus import Clip
 from aac_helpers.errors import AacError, check_choice
 from aac_helpers.events.loading import TaggerChoice, chosen_tagger
-from aac_helpers.events.tagger import COMMON_RATE, Tagger, Tags
+from aac_helpers.events.tagger import COMMON_RATE, Tags
 from aac_helpers.progress import progress_bar, results_as_ready
 from aac_helpers.ready.hearing import Blank, Window, as_one_window, measure, tag_foreground
 from aac_helpers.ready.writer import DECODING, CaptionWriter, PlainWriter, is_ready
+from aac_helpers.store.paths import as_path
 from aac_helpers.text.scripts import is_unspaced
 
 WINDOW_SECONDS, SLACK_SECONDS = 30, 5
@@ -58,7 +59,7 @@ class Describer:
     """A tagger and a model, loaded once, for captioning many recordings.
 
     `model` is a `Captioner` or a saved model's folder; the default is the ready captioner. A model
-    that reads log-Mels takes no tagger, and reports no events. `styles` is empty for a model that
+    with no tagger in front of it reports no events. `styles` is empty for a model that
     has only its own, as any that you train does.
     """
 
@@ -69,20 +70,15 @@ class Describer:
         self.captioner = (
             copy(model) if isinstance(model, Captioner) else load_captioner(model or READY_MODEL)
         )
-        self.tagger: Tagger | None = None
+        if self.captioner.input.choose(tagger=tagger):
+            self.captioner.use_tagger(tagger)
+        self.tagger = self.captioner.tagger
+        self.styles = tuple(DECODING) if is_ready(self.captioner) else ()
+        self.writer = (CaptionWriter if self.styles else PlainWriter)(self.captioner)
+        # The ready captioner is no better for the top octave, and then files' rates matter.
+        self._rate = COMMON_RATE if self.styles else self.captioner.input.sample_rate
         self._keras_in_use = Lock()
         self._warm = False
-        self.styles = tuple(DECODING) if is_ready(self.captioner) else ()
-        if isinstance(self.captioner.features, LogMelSettings):
-            if tagger:
-                raise AacError("This model reads log-Mels, so it takes no tagger. Leave that out.")
-            self._rate = self.captioner.features.sample_rate
-        else:
-            self.tagger = self.captioner.use_tagger(tagger) if tagger else self.captioner.tagger
-            kind = CaptionWriter if self.styles else PlainWriter
-            self.writer = kind(self.captioner)
-            # The ready captioner is no better for the top octave, and then files' rates matter.
-            self._rate = COMMON_RATE if self.styles else self.tagger.heard_rate
 
     def describe(
         self,
@@ -141,7 +137,10 @@ class Describer:
             self.describe(np.sin(np.arange(SAMPLE_RATE)), style=style)
             self._warm = True
         # Windows are cut first and resampled after, since a resampler would hold samples back.
-        heard = self._hear(windows(checked_chunks(chunks), length, 0), sample_rate)
+        cut = windows(checked_chunks(chunks), length, 0)
+        heard = self._hear(
+            (mono_at(one, sample_rate, self._rate), len(one) / sample_rate) for one in cut
+        )
         kept = (one for one in heard if not one.start or one.end - one.start >= _SCRAP_SECONDS)
         return (self.write([[one]], style)[0] for one in _beside_the_loudest_so_far(kept))
 
@@ -153,13 +152,17 @@ class Describer:
         decoding: Decoding | None = None,
     ) -> list[Window]:
         """The first half of `describe`: all the work that needs the audio."""
-        if isinstance(audio, str | os.PathLike):
-            blocks: Iterable[Floats] = stream_audio(audio, sample_rate=self._rate)
+        if not isinstance(audio, str | os.PathLike):
+            blocks: Iterable[Floats] = [mono_at(audio, sample_rate, self._rate)]
+        elif files := self.captioner.input.files_for([Clip("", (), as_path(audio))]):
+            # A file of embeddings has no times or levels, so it is read whole.
+            return [Window(0.0, 0.0, self._caption(self.captioner.inputs(files)[0], decoding))]
         else:
-            blocks = [resample(to_mono(audio), sample_rate, self._rate)]
+            blocks = stream_audio(audio, sample_rate=self._rate)
         length = round(window_seconds * self._rate)
         cut = windows(blocks, length, round(length * SLACK_SECONDS / WINDOW_SECONDS))
-        heard = list(self._hear(cut, self._rate, decoding)) or [Window(0.0, 0.0, Blank.SILENCE)]
+        heard = list(self._hear(((one, len(one) / self._rate) for one in cut), decoding))
+        heard = heard or [Window(0.0, 0.0, Blank.SILENCE)]
         loudest = max(one.level.loudest for one in heard)
         return [one.beside(loudest) for one in heard]
 
@@ -188,11 +191,11 @@ class Describer:
         return [replace(whole, segments=tuple(segments)) for whole, *segments in described]
 
     def _hear(
-        self, cut: Iterable[Floats], rate: int, decoding: Decoding | None = None
+        self, cut: Iterable[tuple[Floats, float]], decoding: Decoding | None = None
     ) -> Iterator[Window]:
-        done = 0
-        for samples in cut:
-            audio = resample(to_mono(samples), rate, self._rate)
+        """A `Window` for each piece of mono audio at our own rate, given with its seconds."""
+        start = 0.0
+        for audio, seconds in cut:
             blank, level, padding = measure(audio, self._rate)
             heard: Tags | str | Blank
             if blank:
@@ -200,13 +203,16 @@ class Describer:
             elif self.tagger and self.styles:  # a model that you train knows its clips' pauses
                 heard = tag_foreground(self.tagger, audio, self._rate, level)
             elif self.tagger:
-                heard = self.tagger.tag(audio, sample_rate=self._rate)
+                heard = self.tagger.hear(audio, self._rate)
             else:
-                with self._keras_in_use:
-                    self.captioner.clips_heard += 1
-                    heard = self.captioner.caption(audio, sample_rate=self._rate, decoding=decoding)
-            yield Window(done / rate, (done + len(samples)) / rate, heard, level, padding)
-            done += len(samples)
+                heard = self._caption(self.captioner.input.of_audio(audio), decoding)
+            yield Window(start, start + seconds, heard, level, padding)
+            start += seconds
+
+    def _caption(self, inputs: Floats, decoding: Decoding | None) -> str:
+        with self._keras_in_use:
+            self.captioner.clips_heard += 1
+            return self.captioner.caption_inputs([inputs], decoding)[0]
 
     def _check(self, style: str, window_seconds: float) -> None:
         check_choice("style", style, DECODING)

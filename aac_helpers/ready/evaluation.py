@@ -4,19 +4,16 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-import numpy as np
-
 from aac_helpers.captioning.captioner import Captioner
-from aac_helpers.captioning.decoding import Decoding
-from aac_helpers.captioning.inputs import Kept, features_of
+from aac_helpers.captioning.decoding.settings import Decoding
 from aac_helpers.captioning.provenance import LearntFrom, as_split_for
 from aac_helpers.corpora.corpus import Clip, Corpus
 from aac_helpers.corpora.identity import identify
 from aac_helpers.corpora.scenes import Scene
-from aac_helpers.corpora.sound_classes import named_classes
 from aac_helpers.errors import AacError
-from aac_helpers.events.tag_inputs import rows_to_tags
-from aac_helpers.metrics.event_f1 import event_f1
+from aac_helpers.inputs.base import Kept
+from aac_helpers.inputs.tags import tags_of
+from aac_helpers.metrics.event_f1 import event_tally
 from aac_helpers.metrics.floor import best_constant_caption
 from aac_helpers.metrics.scoring import QUICK_METRICS, score
 from aac_helpers.metrics.tally import Tally
@@ -56,7 +53,7 @@ def evaluate(
         learnt = LearntFrom(identify(corpus.train))
     if not (clips := corpus.split(split)):
         raise AacError(f"{corpus.name}: has no {split} clips.")
-    learnt.check_unseen(clips, split)
+    learnt.check_unseen(clips, split, captioner.input)
     return _scored(_captions(captioner, clips, decoding), corpus, split, metrics)
 
 
@@ -70,12 +67,12 @@ def evaluate_constant(
 
 def _captions(captioner: Captioner, clips: Sequence[Clip], decoding: Decoding | None) -> list[str]:
     # Kept features have no audio, and a scene is one window of sound, so both can go in batches.
-    if not is_ready(captioner) and all(isinstance(clip.source, Kept | Scene) for clip in clips):
+    whole = all(isinstance(clip.source, Kept | Scene) for clip in clips)
+    if (whole and not is_ready(captioner)) or captioner.input.files_for(clips):
         return captioner.caption_clips(clips, decoding)
-    tagger = None if captioner.architecture.reads == "log-mel" else captioner.tagger
-    describer = Describer(tagger, captioner)
-    if tagger and all(isinstance(clip.source, Kept) for clip in clips):
-        tags = [rows_to_tags(rows, tagger.labels) for rows in features_of(clips, tagger)]
+    describer = Describer(model=captioner)
+    if describer.tagger and all(isinstance(clip.source, Kept) for clip in clips):
+        tags = tags_of(clips, describer.tagger)
         return (
             captioner.caption_tags(tags, decoding) if decoding else describer.writer.from_tags(tags)
         )
@@ -95,9 +92,6 @@ def _scored(
     result = score(captions, [clip.captions for clip in clips], metrics=metrics)
     scores, tallies = result.measured, dict(result.tallies)
     if corpus.classes:
-        scores["event_f1"] = event_f1(captions, clips, corpus.classes)
-        named = [named_classes(caption, corpus.classes) for caption in captions]
-        pairs = zip(named, ({event.kind for event in clip.events} for clip in clips), strict=True)
-        counts = np.array([(2 * len(said & true), len(said) + len(true)) for said, true in pairs])
-        tallies["event_f1"] = Tally(counts, lambda sums: sums[:, 0] / sums[:, 1])
+        tallies["event_f1"] = event_tally(captions, clips, corpus.classes)
+        scores["event_f1"] = tallies["event_f1"].corpus()
     return Evaluation(clips, captions, scores, result.missing, tallies)

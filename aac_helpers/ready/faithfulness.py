@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from aac_helpers.arrays import Bools, Floats, Ints
-from aac_helpers.events.label_inputs import LabelSettings
+from aac_helpers.inputs.labels import LabelSettings
 from aac_helpers.text.vocabulary import Vocabulary
 
 _EVIDENCE = 0.2  # the share of the top label's probability from which a label may be mentioned

@@ -30,7 +30,7 @@ class Blank(Enum):
 
 @dataclass(frozen=True)
 class Window:
-    """All that is kept of some audio: its tags, a log-Mel model's caption, or a `Blank`.
+    """All that is kept of some audio: its tags, a `Blank`, or with no tagger its caption.
 
     `padding` is the seconds of digital silence at its start and at its end.
     """
@@ -61,8 +61,8 @@ def tag_foreground(tagger: Tagger, audio: Floats, sample_rate: int, level: Level
     """Tag audio with its long pauses cut out, since the hiss in them would get labels too."""
     kept = foreground(audio, sample_rate, level.background(level.loudest))
     if len(kept) in (0, len(audio)):
-        return tagger.tag(audio, sample_rate=sample_rate)
-    tags = tagger.tag(audio[kept], sample_rate=sample_rate)
+        return tagger.hear(audio, sample_rate)
+    tags = tagger.hear(audio[kept], sample_rate)
     edges = kept.take(np.round(tags.edges * sample_rate).astype(int), mode="clip")
     return replace(tags, edges=edges / sample_rate)
 

@@ -8,15 +8,15 @@ import numpy as np
 
 from aac_helpers.arrays import Floats
 from aac_helpers.captioning.captioner import Captioner
-from aac_helpers.captioning.consensus import agreement
-from aac_helpers.captioning.decoding import Candidate, Decoding
+from aac_helpers.captioning.decoding.consensus import votes
+from aac_helpers.captioning.decoding.settings import Candidate, Decoding
 from aac_helpers.captioning.saving import READY_MODEL, load_captioner
 from aac_helpers.errors import AacError, check_choice
-from aac_helpers.events.label_inputs import LabelSettings, salience
 from aac_helpers.events.tagger import Tags
 from aac_helpers.events.thresholds import prune_parents
+from aac_helpers.inputs.labels import LabelSettings, salience, top_labels
 from aac_helpers.ready.faithfulness import Faithfulness
-from aac_helpers.text.vocabulary import DANGLING_WORDS
+from aac_helpers.text.vocabulary import CONJUNCTIONS, DANGLING_WORDS
 
 _SAMPLING = Decoding(
     method="sample",
@@ -36,7 +36,6 @@ _COVERAGE_WEIGHT, _FLUENCY_WEIGHT = 2.0, 0.45
 # The cost of naming a sound that has no label. A tagger has judged every class, but a person's list
 # of labels leaves much out.
 _STRICT, _LENIENT = 1.0, 0.2
-_JOINTS = ("and", "as", "while", "then", "followed")
 
 
 class CaptionWriter:
@@ -48,7 +47,7 @@ class CaptionWriter:
 
     def __init__(self, captioner: Captioner | None = None) -> None:
         self.captioner = captioner or load_captioner(READY_MODEL)
-        if not isinstance(self.captioner.features, LabelSettings) or not is_ready(self.captioner):
+        if not is_ready(self.captioner):
             raise AacError("This model is not a ready captioner. Use it through `Describer`.")
         self.settings: LabelSettings = self.captioner.features
         self._faithfulness = Faithfulness(self.settings, self.captioner.vocabulary)
@@ -73,13 +72,13 @@ class CaptionWriter:
 
     def events(self, tags: Tags) -> dict[str, float]:
         """The labels that the model is given, less those that a narrower one stands in for."""
-        top = replace(tags, probabilities=salience(tags)).top(self.settings.most_labels)
-        least = self.settings.least_share * max(top.values())
+        heard = replace(tags, probabilities=salience(tags))
+        top = top_labels(heard, self.settings.least_share, self.settings.most_labels)
         events = {}
         for label, probability in top.items():
             # A faint "Narration" must not push out a certain "Speech".
             rivals = [other for other in top if top[other] >= probability / 2]
-            if probability >= least and label in prune_parents(rivals, self._ancestors):
+            if label in prune_parents(rivals, self._ancestors):
                 events[label] = probability
         return events
 
@@ -99,10 +98,10 @@ class CaptionWriter:
         candidates = [*samples, *shortened]
         said = encode(one.caption for one in candidates)
 
-        votes = agreement(candidates, self.captioner.frequencies, voters=len(samples))
+        support = votes(candidates, self.captioner.frequencies, voters=len(samples))
         fluency = np.array([one.log_probability / len(one.caption.split()) for one in candidates])
         merit = (
-            votes / max(votes.max(), 1e-9)
+            support / max(support.max(), 1e-9)
             + _FLUENCY_WEIGHT * fluency
             + _COVERAGE_WEIGHT * self._faithfulness.coverage(inputs, said)
             - strictness * self._faithfulness.inventions(inputs, said)
@@ -120,20 +119,18 @@ class PlainWriter:
         return self.captioner.caption_tags(clips)
 
     def events(self, tags: Tags) -> dict[str, float]:
-        top = tags.top(LabelSettings.most_labels)
-        least = LabelSettings.least_share * max(top.values())
-        return {label: probability for label, probability in top.items() if probability >= least}
+        return top_labels(tags)
 
 
 def is_ready(captioner: Captioner) -> bool:
     """Whether a model has the lists of words that `CaptionWriter` checks its captions with."""
-    return isinstance(captioner.features, LabelSettings) and bool(captioner.features.naming_words)
+    return bool(getattr(captioner.features, "naming_words", None))
 
 
 def _first_clause(sample: Candidate) -> Candidate | None:
     """The sample up to its first joining word, with that part's share of the log-probability."""
     said = sample.caption.split()
-    joints = [place for place, word in enumerate(said) if word in _JOINTS and place >= 3]
+    joints = [place for place, word in enumerate(said) if word in CONJUNCTIONS and place >= 3]
     if not joints or said[joints[0] - 1] in DANGLING_WORDS:
         return None
     share = joints[0] / len(said)

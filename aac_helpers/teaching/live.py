@@ -11,7 +11,7 @@ from aac_helpers.teaching.notebook import table
 from aac_helpers.teaching.style import COLOURS, METRIC_TITLES
 
 if TYPE_CHECKING:
-    from aac_helpers.captioning.fitting import Report
+    from aac_helpers.captioning.training.loop import Report
 
 
 class LiveTraining:

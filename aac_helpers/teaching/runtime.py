@@ -14,7 +14,7 @@ from aac_helpers.corpora.corpus import SPLITS, Corpus
 from aac_helpers.events.panns import Panns
 from aac_helpers.keras_startup import import_keras
 from aac_helpers.profiles import Profile
-from aac_helpers.storage import cache_folder
+from aac_helpers.store.cache import cache_folder
 from aac_helpers.worker import stop_worker
 
 # Scenes in each split. On a CPU, PANNs takes over ten times as long as the other taggers.

@@ -8,7 +8,7 @@ import soundfile
 
 from aac_helpers.audio import SAMPLE_RATE
 from aac_helpers.audio.synthesiser import KINDS
-from aac_helpers.corpora.grammar import describe
+from aac_helpers.corpora.grammar import scene_captions
 from aac_helpers.corpora.recordings import SynthesisedRecording
 from aac_helpers.corpora.scenes import plan_scene
 from aac_helpers.corpora.sound_classes import SoundClass
@@ -44,5 +44,5 @@ def stand_in_folder(clips: int) -> Path:
             sounds = [SynthesisedRecording(kind, _FIRST_SEED + number) for kind in kinds]
             scene = plan_scene(sounds, random)
             soundfile.write(folder / name, scene.render(), SAMPLE_RATE)
-            table.writerow([name, *describe(scene.events, _CLASSES, random)[:2]])
+            table.writerow([name, *scene_captions(scene.events, _CLASSES, random)[:2]])
     return folder

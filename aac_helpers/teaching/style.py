@@ -3,7 +3,7 @@
 import matplotlib as mpl
 from cycler import cycler
 
-# Okabe and Ito's palette.
+#: The figures' colours by name. They stay apart for colour-blind readers.
 COLOURS = {
     "blue": "#0072B2",
     "orange": "#E69F00",

@@ -1,4 +1,7 @@
-"""Sentence vectors from S-BERT, computed in the worker process and cached on disk."""
+"""Sentence vectors from S-BERT, computed in the worker process and cached on disk.
+
+Reimers and Gurevych (2019), "Sentence-BERT: sentence embeddings using Siamese BERT-networks".
+"""
 
 import sqlite3
 from collections.abc import Callable, Iterable
@@ -11,10 +14,10 @@ from typing import Any
 import numpy as np
 
 from aac_helpers.arrays import Floats
-from aac_helpers.downloads import in_mirror, sources
 from aac_helpers.errors import AacError, check_texts
 from aac_helpers.progress import progress_bar
-from aac_helpers.storage import cache_copies, cache_folder, share
+from aac_helpers.store.cache import cache_copies, cache_folder, share
+from aac_helpers.store.downloads import in_mirror, sources
 from aac_helpers.worker import in_worker
 
 MODEL = "sentence-transformers/all-MiniLM-L6-v2"

@@ -15,10 +15,12 @@ from aac_helpers.text.scripts import MARKS, joined, prepared
 SPECIAL_TOKENS = ("<pad>", "<sos>", "<eos>", "<unk>")
 PAD, SOS, EOS, UNK = range(4)
 
+# Words that join one sound's clause to the next. With "followed", "by" comes too.
+CONJUNCTIONS = frozenset({"and", "as", "before", "but", "followed", "then", "while"})
 # Words that leave a sentence hanging if it ends on them.
-DANGLING_WORDS = frozenset(
-    """a an the and or but as while then when with of to from into onto at for is are was were
-    being be been has have that which its his her their very followed before""".split()  # noqa: SIM905
+DANGLING_WORDS = CONJUNCTIONS.union(
+    """a an the or when with of to from into onto at for is are was were being be been has have
+    that which its his her their very""".split()  # noqa: SIM905
 )
 # Words that carry grammar rather than content, so that a good caption may repeat them.
 FUNCTION_WORDS = DANGLING_WORDS | {"by", "in", "on", "it", "up", "off", "out", "some", "another"}
@@ -37,6 +39,11 @@ def words(caption: str) -> list[str]:
     """
     text = prepared(caption).replace("'", "").replace("\u2019", "")
     return _WORD.findall(text) if text.isascii() else _WORD_IN_ANY_SCRIPT.findall(text)
+
+
+def has_words(caption: str) -> bool:
+    """Whether `words` would find any."""
+    return _WORD.search(caption) is not None
 
 
 def plain(caption: str) -> str:

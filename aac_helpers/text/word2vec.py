@@ -1,4 +1,7 @@
-"""Word vectors learnt from captions, through gensim."""
+"""Word vectors learnt from captions, through gensim.
+
+Mikolov et al. (2013), "Efficient estimation of word representations in vector space".
+"""
 
 from collections.abc import Iterable
 from typing import Any

@@ -6,7 +6,7 @@ import simplemma
 from gensim.parsing.porter import PorterStemmer
 from gensim.parsing.preprocessing import STOPWORDS
 
-# gensim's general-purpose list. Like most, it holds words that matter in a caption ("fire").
+#: gensim's general-purpose list. Like most, it holds words that matter in a caption ("fire").
 STOP_WORDS: frozenset[str] = STOPWORDS
 
 

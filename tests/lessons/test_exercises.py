@@ -10,7 +10,7 @@ import re
 
 import pytest
 
-from aac_helpers.teaching.checking import all_exercises
+from aac_helpers.teaching.exercises import all_exercises
 from tests.lessons.reading import LESSONS, code_cells
 
 STUBS = {

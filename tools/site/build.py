@@ -6,6 +6,7 @@ import tempfile
 from pathlib import Path
 
 import nbformat
+from reference import reference_page
 from slides import as_slides
 from sphinx.cmd.build import build_main
 
@@ -19,15 +20,6 @@ OTHER_PAGES = [
     "NOTICE.md",
 ]
 
-REFERENCE = """# API reference
-
-```{eval-rst}
-.. automodule:: aac_helpers
-   :members:
-   :imported-members:
-```
-"""
-
 
 def contents(caption: str, *pages: str) -> str:
     listed = "\n".join(pages)
@@ -40,7 +32,7 @@ def stage(site: Path, decks: Path) -> None:
     for name in OTHER_PAGES:
         (site / name).parent.mkdir(parents=True, exist_ok=True)
         shutil.copy(ROOT / name, site / name)
-    (site / "reference.md").write_text(REFERENCE, "utf-8")
+    (site / "reference.md").write_text(reference_page(), "utf-8")
     home = (ROOT / "README.md").read_text("utf-8") + contents("Lessons", "notebooks/*")
     home += contents("Manual", "docs/install", "docs/*", "reference", *OTHER_PAGES)
     (site / "index.md").write_text(home, "utf-8")

@@ -2,9 +2,11 @@
 
 from docutils import nodes
 from latex2mathml.converter import convert
+from reference import as_rst
 
 project = html_title = "Automated audio captioning"
 extensions = ["myst_nb", "sphinx.ext.autodoc", "sphinx_revealjs"]
+default_role = "literal"  # what docstrings have between backticks
 nb_execution_mode = "off"  # the committed outputs are shown
 nb_mime_priority_overrides = [
     ("revealjs", kind, rank) for rank, kind in enumerate(["image/png", "text/html", "text/plain"])
@@ -36,11 +38,10 @@ def write_mathml(writer, node):
     raise nodes.SkipNode
 
 
-def keep_layout(app, what, name, obj, options, lines):
-    """Our docstrings are plain text, not reStructuredText."""
-    lines[:] = [".. code-block:: text", "", *(f"   {line}" for line in lines)] if lines else []
+def format_docstring(app, what, name, obj, options, lines):
+    lines[:] = as_rst(lines)
 
 
 def setup(app):
     app.add_html_math_renderer("mathml", (write_mathml, None), (write_mathml, None))
-    app.connect("autodoc-process-docstring", keep_layout)
+    app.connect("autodoc-process-docstring", format_docstring)

@@ -7,7 +7,7 @@ from collections import Counter
 
 import numpy as np
 
-from aac_helpers.teaching.checking import Answer, exercise, expect
+from aac_helpers.teaching.exercises import Answer, exercise, expect
 
 
 def _test_words_needed(answer: Answer) -> None:

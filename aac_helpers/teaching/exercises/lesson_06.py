@@ -5,7 +5,7 @@
 
 import numpy as np
 
-from aac_helpers.teaching.checking import Answer, exercise, expect
+from aac_helpers.teaching.exercises import Answer, exercise, expect
 
 
 def _test_back_through_sigmoid(answer: Answer) -> None:

@@ -9,7 +9,7 @@ import numpy as np
 
 import aac_helpers as aac
 from aac_helpers.keras_startup import import_keras
-from aac_helpers.teaching.checking import Answer, exercise, expect
+from aac_helpers.teaching.exercises import Answer, exercise, expect
 
 
 def _test_last_real_state(answer: Answer) -> None:

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import stats
 
-from aac_helpers.teaching.checking import Answer, exercise, expect
+from aac_helpers.teaching.exercises import Answer, exercise, expect
 
 
 def _test_pool_peaks(answer: Answer) -> None:

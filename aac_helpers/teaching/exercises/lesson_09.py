@@ -4,7 +4,7 @@ import hashlib
 
 import numpy as np
 
-from aac_helpers.teaching.checking import Answer, exercise, expect
+from aac_helpers.teaching.exercises import Answer, exercise, expect
 
 
 def _test_cache_key(answer: Answer) -> None:

@@ -1,1 +1,4 @@
-"""Drawing code for single lessons, kept out of their cells because it teaches nothing."""
+"""Each lesson's own figures. They only draw: what a lesson teaches is in its notebook.
+
+A name that is imported `as` itself is one that learners' copies of a lesson take from here.
+"""

@@ -1,15 +1,14 @@
 """Figures of lesson 00."""
 
 from collections.abc import Mapping, Sequence
-from itertools import pairwise
 
 import matplotlib.pyplot as plt
 import numpy as np
 
 from aac_helpers.arrays import Floats
 from aac_helpers.audio.synthesiser import synthesise
-from aac_helpers.corpora.corpus import Clip, Corpus
-from aac_helpers.corpora.sound_classes import named_classes
+from aac_helpers.corpora.corpus import Clip
+from aac_helpers.teaching.examples import clear_example as clear_example
 from aac_helpers.teaching.plots import plot_events, plot_log_mel
 from aac_helpers.teaching.style import COLOURS
 
@@ -27,16 +26,6 @@ def plot_probabilities(events: Mapping[str, float], title: str) -> None:
     ax.barh(range(len(labels)), [events[label] for label in labels])
     ax.set_yticks(range(len(labels)), [label.split(",")[0] for label in labels])
     ax.set(title=title, xlabel="Probability", xlim=(0, 1), ylim=(4.6, -0.6))
-
-
-def clear_example(corpus: Corpus, captions: Sequence[str]) -> Clip:
-    """The first test scene of three separate sounds, among those with the fewest mistakes."""
-    mistakes = {
-        number: len(named_classes(caption, corpus.classes) ^ {one.kind for one in clip.events})
-        for number, (clip, caption) in enumerate(zip(corpus.test, captions, strict=True))
-        if len(clip.events) == 3 and all(a.end < b.start for a, b in pairwise(clip.events))
-    }
-    return corpus.test[min(mistakes, key=mistakes.__getitem__)]
 
 
 def plot_attention(clip: Clip, features: Floats, caption: str, attention: Floats) -> None:

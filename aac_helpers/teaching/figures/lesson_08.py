@@ -1,10 +1,6 @@
-"""Lesson 08's plumbing: diagrams, figures of attention, and the saved comparison of presets."""
+"""Figures of lesson 08: diagrams, attention, and the comparison of presets."""
 
-import csv
 from collections.abc import Mapping, Sequence
-from importlib.resources import files
-from itertools import pairwise
-from typing import TYPE_CHECKING
 
 import matplotlib.pyplot as plt
 import numpy as np
@@ -13,64 +9,18 @@ from matplotlib.patches import Rectangle
 from aac_helpers.arrays import Floats
 from aac_helpers.audio import SAMPLE_RATE
 from aac_helpers.audio.features import DEFAULT_SETTINGS
-from aac_helpers.captioning.batches import pad_captions, pad_inputs
-from aac_helpers.corpora.corpus import Clip, Corpus
-from aac_helpers.corpora.sound_classes import named_classes
+from aac_helpers.corpora.corpus import Clip
 from aac_helpers.metrics.uncertainty import mean_and_interval
 from aac_helpers.teaching.diagrams import draw_arrow, draw_box
+from aac_helpers.teaching.examples import clearest_first as clearest_first
 from aac_helpers.teaching.plots import plot_events, plot_log_mel
+from aac_helpers.teaching.probes import attention_maps as attention_maps
+from aac_helpers.teaching.probes import summaries as summaries
+from aac_helpers.teaching.results import Runs
+from aac_helpers.teaching.results import saved_runs as saved_runs
 from aac_helpers.teaching.style import COLOURS, METRIC_TITLES
 
-if TYPE_CHECKING:
-    from aac_helpers.captioning.captioner import Captioner
-
-Runs = Mapping[str, Mapping[str, Floats]]
-
 FRAME_SECONDS = DEFAULT_SETTINGS.hop / SAMPLE_RATE
-
-
-def clearest_first(corpus: Corpus, captions: Sequence[str], kind: str) -> list[int]:
-    """Validation scenes by number: first those where `kind` is one of three separate sounds,
-    and among them those whose captions make the fewest mistakes."""
-
-    def faults(number: int) -> tuple[bool, int, bool, int]:
-        events = corpus.validation[number].events
-        present = {event.kind for event in events}
-        overlap = any(a.end > b.start for a, b in pairwise(events))
-        mistakes = len(named_classes(captions[number], corpus.classes) ^ present)
-        return kind not in present, -len(events), overlap, mistakes
-
-    return sorted(range(len(captions)), key=faults)
-
-
-def attention_maps(
-    model: "Captioner", clips: Sequence[Clip], captions: Sequence[str]
-) -> list[Floats]:
-    """`model.attention` for many clips in one batch, which is far quicker than one at a time."""
-    tokens = pad_captions([model.vocabulary.encode_all([caption]) for caption in captions])
-    inputs, valid = pad_inputs(list(model.inputs(clips)), model.network.encoder.stride)
-    outputs = model.network(inputs, valid, tokens)
-    maps, real = np.asarray(outputs["attention"])[:, 0], np.asarray(outputs["valid"])
-    return [one[:, steps] for one, steps in zip(maps, real, strict=True)]
-
-
-def summaries(model: "Captioner", clips: Sequence[Clip]) -> Floats:
-    """The one vector that a summary encoder makes of each clip's audio, scaled to length 1."""
-    padded = pad_inputs(list(model.inputs(clips)), model.network.encoder.stride)
-    vectors = np.asarray(model.network.encoder(*padded)[0])[:, 0]
-    return np.asarray(vectors / np.linalg.norm(vectors, axis=1, keepdims=True))
-
-
-def saved_runs() -> Runs:
-    """What `benchmarks/presets.py` measured, as runs[model][column], with one value per seed."""
-    text = files("aac_helpers.teaching").joinpath("preset_comparison.csv").read_text()
-    by_model: dict[str, list[dict[str, str]]] = {}
-    for row in csv.DictReader(text.splitlines()):
-        by_model.setdefault(row.pop("model"), []).append(row)
-    return {
-        model: {column: np.array([float(row[column]) for row in rows]) for column in rows[0]}
-        for model, rows in by_model.items()
-    }
 
 
 def plot_filter(kernel: Floats, response: Floats, name: str) -> None:

@@ -8,38 +8,22 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
 from aac_helpers.arrays import Floats
-from aac_helpers.audio.features import DEFAULT_SETTINGS
-from aac_helpers.captioning.inputs import features_of
 from aac_helpers.corpora.corpus import Clip
-from aac_helpers.events.tag_inputs import rows_to_tags
 from aac_helpers.events.tagger import Tagger
+from aac_helpers.inputs.log_mels import log_mels
+from aac_helpers.inputs.tags import TagInput, rows_to_tags
 from aac_helpers.teaching.plots import plot_log_mel
+from aac_helpers.teaching.results import published_scores
 from aac_helpers.teaching.style import COLOURS
 
 CONSTANT = "One constant caption"
-_CONETTE = "results/ of Labbeti/conette-audio-captioning"
-_OURS = "measured for this course (docs/metrics.md)"
-# On Clotho's evaluation split: CIDEr-D, SPICE, SPIDEr, and where they are from.
-PUBLISHED: dict[str, tuple[float, float | str, float | str, str]] = {
-    "DCASE 2020 baseline": (
-        0.074,
-        0.033,
-        0.054,
-        "README of WangHelin1997/DCASE2020-Task6-PKU",
-    ),
-    CONSTANT: (0.126, "", "", _OURS),
-    "PANNs Cnn14 + Transformer": (0.406, 0.124, 0.265, _CONETTE),
-    "DCASE 2024 baseline": (0.462, 0.134, 0.298, "README of Labbeti/dcase2024-task6-baseline"),
-    "CoNeTTE": (0.473, 0.137, 0.305, _CONETTE),
-    "SLAM-AAC": (0.515, 0.148, 0.332, "examples/slam_aac of X-LANCE/SLAM-LLM"),
-    "People, each against the other four": (0.906, "", "", _OURS),
-}
+PUBLISHED = published_scores()
 
 
 def plot_kept(with_log_mel: Clip, with_tags: Clip, tagger: Tagger) -> None:
     """Draw the two kinds of features that were kept of one clip."""
-    log_mel = features_of([with_log_mel], DEFAULT_SETTINGS)[0]
-    rows = features_of([with_tags], tagger)[0]
+    log_mel = log_mels([with_log_mel])[0]
+    rows = TagInput.new(tagger).of_clips([with_tags])[0]
     tags = rows_to_tags(rows, tagger.labels)
     _, (left, right) = plt.subplots(1, 2, figsize=(11, 3.4), width_ratios=[5, 4])
     title = f"Log-Mel: {log_mel.nbytes / 1000:.0f} kB"

@@ -1,22 +1,17 @@
-"""Lesson 10's plumbing: the decoder as a plain function, and figures of its choices."""
+"""Figures of lesson 10: a decoder's choices."""
 
 from collections.abc import Callable, Mapping, Sequence
-from functools import cache
-from typing import TYPE_CHECKING
 
 import matplotlib.pyplot as plt
 import numpy as np
 from matplotlib.axes import Axes
 
-from aac_helpers.arrays import Floats, Tensor
-from aac_helpers.keras_startup import import_keras
+from aac_helpers.arrays import Floats
+from aac_helpers.teaching.probes import Words
+from aac_helpers.teaching.probes import inputs_for as inputs_for
+from aac_helpers.teaching.probes import next_word_function as next_word_function
 from aac_helpers.teaching.style import COLOURS
-from aac_helpers.text.vocabulary import EOS, PAD, SOS, UNK
 
-if TYPE_CHECKING:
-    from aac_helpers.ready.writer import CaptionWriter
-
-Words = tuple[str, ...]
 Beam = Sequence[tuple[float, Words]]
 
 _MOST_LETTERS = 58
@@ -29,34 +24,6 @@ _LOOKS = {
     "Consensus": (COLOURS["green"], "D", 9),
 }
 _NOTE_OFFSETS = {"Beam": (-14, -6), "Temperature": (6, 7)}
-
-
-def inputs_for(writer: "CaptionWriter", labels: Sequence[str]) -> Floats:
-    """The model's input for labels that are all certain and in no order, in the brief style."""
-    return writer.settings.from_labels(labels, "brief")
-
-
-def next_word_function(writer: "CaptionWriter", labels: Sequence[str]) -> Callable[[Words], Floats]:
-    """A function from the words so far to each token's probability of coming next.
-
-    As in the package's decoding, `<pad>`, `<sos>`, `<unk>` and an empty caption get 0, and the
-    rest are not scaled up. Each beginning costs one step of the decoder, the first time only.
-    """
-    ops, network = import_keras().ops, writer.captioner.network
-    ids = writer.captioner.vocabulary.ids
-    inputs = ops.convert_to_tensor(inputs_for(writer, labels)[None])
-    memory, valid = network.encoder(inputs, ops.ones(inputs.shape[:2], "bool"))
-
-    @cache
-    def step(words: Words) -> tuple[Floats, Tensor]:
-        state = step(words[:-1])[1] if words else network.decoder.start(memory, valid, 1)
-        token = ops.full((1, 1, 1), ids.get(words[-1], UNK) if words else SOS, "int32")
-        logits, state, _ = network.decoder(token, state, memory, valid)
-        probabilities = np.array(ops.convert_to_numpy(ops.softmax(logits[0, 0, 0])), float)
-        probabilities[[PAD, SOS, UNK] if words else [PAD, SOS, UNK, EOS]] = 0
-        return probabilities, ops.stop_gradient(state)
-
-    return lambda words: step(tuple(words))[0].copy()
 
 
 def plot_next_words(probabilities: Floats, tokens: Sequence[str], title: str, ax: Axes) -> None:

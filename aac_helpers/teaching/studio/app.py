@@ -11,15 +11,15 @@ import ipywidgets as widgets
 
 from aac_helpers.corpora.corpus import Clip
 from aac_helpers.errors import AacError
-from aac_helpers.events.label_inputs import LabelSettings
+from aac_helpers.inputs.labels import LabelSettings
 from aac_helpers.metrics.cider import FEWEST_FOR_RARITY, DocumentFrequencies
 from aac_helpers.ready.describing import Description
 from aac_helpers.ready.subtitles import webvtt
 from aac_helpers.teaching.explorer import display_with_still
 from aac_helpers.teaching.notebook import table
 from aac_helpers.teaching.player import Player
-from aac_helpers.teaching.studio.deck import Intake, Stage
-from aac_helpers.teaching.studio.listening import DECODINGS, READY, Listeners, Take
+from aac_helpers.teaching.studio.browser_widgets import Intake, Playback
+from aac_helpers.teaching.studio.listening import DECODINGS, READY, HeardSound, Listeners
 from aac_helpers.teaching.studio.panels import caption_html, labels_html, small
 from aac_helpers.teaching.studio.picture import TIME_AXIS, draw
 from aac_helpers.teaching.studio.sounds import uploaded_clip
@@ -54,7 +54,7 @@ class Studio:
 
         busiest = max(clips, key=lambda clip: len(clip.events))
         self.menu = widgets.Dropdown(options=list(self._clips), value=busiest.name)
-        self.intake, self.stage = Intake(self.open_upload), Stage(time_axis=list(TIME_AXIS))
+        self.intake, self.playback = Intake(self.open_upload), Playback(time_axis=list(TIME_AXIS))
         models, (detailed, brief, *_) = list(listeners.models), DECODINGS
         second = (models[1], detailed) if len(models) > 1 else (READY, brief)
         self.cards = [Card(models, READY, detailed), Card(models, *second)]
@@ -93,7 +93,7 @@ class Studio:
             return widgets.VBox([widgets.HTML(f"<b>{title}</b>"), *children]).add_class("aac-card")
 
         rule = small("A label passes with this share of the top label's probability.")
-        self.stage.layout = {"flex": "6 1 440px", "min_width": "0"}
+        self.playback.layout = {"flex": "6 1 440px", "min_width": "0"}
         rows = [
             row(self.menu, self.intake),
             self.notice,
@@ -102,7 +102,7 @@ class Studio:
                 card("Compare with", self.cards[1].box).add_class("aac-second"),
                 card("References", self.references, self._rarity_note),
             ),
-            row(self.stage, card("Threshold", widgets.HTML(rule), self.threshold, self.labels)),
+            row(self.playback, card("Threshold", widgets.HTML(rule), self.threshold, self.labels)),
         ]
         return widgets.VBox(rows).add_class("aac-studio")
 
@@ -134,21 +134,21 @@ class Studio:
         self._open(self.menu.value, (self._clips | self._uploads)[self.menu.value])
 
     def _open(self, entry: str, clip: Clip) -> None:
-        self.take, self._entry = Take(clip, self._listeners), entry
+        self.sound, self._entry = HeardSound(clip, self._listeners), entry
         if entry not in self._clips:
             self._uploads = dict([*(self._uploads | {entry: clip}).items()][-UPLOADS_KEPT:])
             self.menu.options = [*reversed(self._uploads), *self._clips]
-        self.menu.value, self.stage.name = entry, clip.name
+        self.menu.value, self.playback.name = entry, clip.name
         self.references.value = "\n".join(clip.captions)
-        warning = self.take.tagger.caveat if self.take.tagger else self.take.problem
+        warning = self.sound.tagger.caveat if self.sound.tagger else self.sound.problem
         self.notice.value = note_html(escape(warning), "orange") if warning else ""
         self.notice.layout.display = None if warning else "none"
         with ThreadPoolExecutor(1) as beside:  # encoding an MP3 takes as long as all the rest
-            player = beside.submit(Player, self.take.audio)
+            player = beside.submit(Player, self.sound.audio)
             self._write()
-            self.picture = draw(self.take)
-        self.stage.picture = f"data:image/png;base64,{b64encode(self.picture).decode()}"
-        self.stage.sound = player.result().source
+            self.picture = draw(self.sound)
+        self.playback.picture = f"data:image/png;base64,{b64encode(self.picture).decode()}"
+        self.playback.sound = player.result().source
 
     def _keep_references(self) -> None:
         shelf = self._clips if self._entry in self._clips else self._uploads
@@ -157,9 +157,9 @@ class Studio:
         self._write()
 
     def _write(self) -> None:
-        tagger, threshold = self.take.tagger, self.threshold.value
+        tagger, threshold = self.sound.tagger, self.threshold.value
         heard_by = small(f"Tagger: {tagger.name}") if tagger else ""
-        self.labels.value = labels_html(self.take.labels, threshold) + heard_by
+        self.labels.value = labels_html(self.sound.labels, threshold) + heard_by
         if self._entry in self._clips and self._rarities.clips >= FEWEST_FOR_RARITY:
             rarities, source = self._rarities, f"the menu's {self._rarities.clips:,} clips"
         else:
@@ -168,17 +168,17 @@ class Studio:
         self._rarity_note.value = small(f"CIDEr-D weighs words by {source}.")
         first, _ = (self._fill(card, rarities) for card in self.cards)
         segments = first.segments if first else ()
-        self.stage.cues = [{"start": one.start, "text": one.caption} for one in segments]
-        self.stage.subtitles = webvtt([first]) if first else ""
+        self.playback.cues = [{"start": one.start, "text": one.caption} for one in segments]
+        self.playback.subtitles = webvtt([first]) if first else ""
 
     def _fill(self, card: Card, rarities: DocumentFrequencies) -> Description | None:
         model, references = card.model.value, (self._clips | self._uploads)[self._entry].captions
         try:
-            said = self.take.describe(model, card.decoding.value, self.threshold.value)
+            said = self.sound.describe(model, card.decoding.value, self.threshold.value)
         except AacError as error:
             card.text.value = note_html(escape(str(error)), "orange")
             return None
-        aside = "" if self.take.reads_labels(model) else small("It ignores the threshold.")
+        aside = "" if self.sound.reads_labels(model) else small("It ignores the threshold.")
         card.text.value = caption_html(said.caption, references, rarities) + aside
         return said
 
@@ -187,7 +187,7 @@ class Studio:
             small(f"{card.model.value} ({card.decoding.value})") + card.text.value
             for card in self.cards
         )
-        labels = ", ".join(f"{label} {p:.2f}" for label, p in self.take.labels.items())
+        labels = ", ".join(f"{label} {p:.2f}" for label, p in self.sound.labels.items())
         facts = table([(self.references.value, labels)], ["References", "Likeliest labels"])
         html = self.notice.value + captions + facts._repr_html_()
         display_with_still(self.box, self.picture, html, f"Clip: {self._entry}")

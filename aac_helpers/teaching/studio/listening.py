@@ -8,14 +8,14 @@ import numpy as np
 
 from aac_helpers.audio import SAMPLE_RATE
 from aac_helpers.captioning.captioner import Captioner
-from aac_helpers.captioning.decoding import Decoding
+from aac_helpers.captioning.decoding.settings import Decoding
 from aac_helpers.captioning.saving import READY_MODEL, load_captioner
 from aac_helpers.corpora.corpus import Clip
 from aac_helpers.errors import AacError
-from aac_helpers.events.label_inputs import LabelSettings, salience
 from aac_helpers.events.loading import TaggerChoice, load_tagger
-from aac_helpers.events.tag_inputs import TagSettings
 from aac_helpers.events.tagger import Tagger, Tags
+from aac_helpers.events.thresholds import near_the_top
+from aac_helpers.inputs.labels import LabelInput, LabelSettings, salience
 from aac_helpers.profiles import Profile
 from aac_helpers.ready.describing import (
     SLACK_SECONDS,
@@ -67,7 +67,7 @@ class Listeners:
         return load_tagger(self._choice)
 
 
-class Take:
+class HeardSound:
     """One sound in the studio. It is tagged once, so that a control only has to rewrite captions.
 
     With no tagger to be had, `problem` says why, and models that read log-Mels still work.
@@ -98,7 +98,7 @@ class Take:
 
     def reads_labels(self, model: str) -> bool:
         """Whether the threshold decides this model's input."""
-        return isinstance(self._models[model].features, LabelSettings)
+        return isinstance(self._models[model].input, LabelInput)
 
     def describe(self, model: str, decoding: str, threshold: float) -> Description:
         """The whole sound's caption, with a segment for each subtitle if there are several."""
@@ -112,7 +112,7 @@ class Take:
         if self.reads_labels(model) and not self.tagger:
             raise AacError("This model needs a tagger.")
         captioner = self._models[model]
-        fits = self.reads_labels(model) or self._learnt_from_this_tagger(captioner)
+        fits = self.tagger and captioner.input.accepts(self.tagger)
         describer = Describer(self.tagger if fits else None, captioner)
         if not describer.tagger:
             windows = self._listen(describer, how)
@@ -124,11 +124,6 @@ class Take:
             windows = [_above(one, threshold) for one in windows]
         whole, *parts = describer.write([[one] for one in windows], style, how)
         return replace(whole, segments=tuple(parts))
-
-    def _learnt_from_this_tagger(self, model: Captioner) -> bool:
-        if self.tagger and isinstance(model.features, TagSettings):
-            return self.tagger.has_fingerprint(model.features.fingerprint)
-        return False
 
     def _listen(self, describer: Describer, decoding: Decoding | None = None) -> list[Window]:
         """A window for the whole sound, and then one for each subtitle, if there are several."""
@@ -144,6 +139,7 @@ def _above(window: Window, threshold: float) -> Window:
     """The window without the labels that have under this share of the top one's probability."""
     if not isinstance(tags := window.heard, Tags):
         return window
-    kept = (strengths := salience(tags)) >= threshold * np.max(strengths)
+    kept = np.zeros(len(tags.labels), bool)
+    kept[near_the_top(salience(tags), threshold, LabelSettings.most_labels)] = True
     heard = replace(tags, probabilities=tags.probabilities * kept, timeline=tags.timeline * kept)
     return replace(window, heard=heard)

@@ -3,6 +3,9 @@
 from collections.abc import Mapping, Sequence
 from html import escape
 
+import numpy as np
+
+from aac_helpers.events.thresholds import near_the_top
 from aac_helpers.metrics.cider import DocumentFrequencies
 from aac_helpers.metrics.scoring import score
 from aac_helpers.teaching.notebook import Markup
@@ -27,10 +30,13 @@ def caption_html(caption: str, references: Sequence[str], rarities: DocumentFreq
 
 def labels_html(labels: Mapping[str, float], threshold: float) -> str:
     """A bar for each label's share of the top probability, faint if it is under the threshold."""
-    top, rows = max(labels.values(), default=0), []
-    for label, probability in labels.items():
-        share = probability / max(top, 1e-12)
-        state, look = ("kept", "font-weight:600") if share >= threshold else ("cut", "opacity:0.55")
+    if not labels:
+        return ""
+    strengths, rows = np.array(list(labels.values())), []
+    kept = near_the_top(strengths, threshold, len(labels))
+    for number, (label, probability) in enumerate(labels.items()):
+        share = probability / max(strengths.max(), 1e-12)
+        state, look = ("kept", "font-weight:600") if number in kept else ("cut", "opacity:0.55")
         colour = COLOURS["blue" if state == "kept" else "grey"]
         rows.append(
             f'<div class="aac-{state}" style="{look};margin:8px 0;max-width:420px">'

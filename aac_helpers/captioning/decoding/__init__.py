@@ -1,0 +1,1 @@
+"""Choosing a caption's words from a decoder's probabilities."""

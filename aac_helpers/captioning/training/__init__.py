@@ -1,0 +1,1 @@
+"""Training a captioner: start at `train.py`, and then read `loop.py`."""

@@ -1,0 +1,38 @@
+"""The studio as a page of its own: the one cell that `aac studio` serves."""
+
+import os
+from collections.abc import Sequence
+from html import escape
+
+from IPython.display import display
+from ipywidgets import HTML
+
+from aac_helpers.cli.own_code import run_code
+from aac_helpers.errors import AacError
+from aac_helpers.profiles import Profile
+from aac_helpers.teaching.studio import studio
+from aac_helpers.teaching.style import note_html, use_course_style
+
+TITLE = "Audio captioning studio"
+
+
+def show(
+    folder: str, profile: str, models: Sequence[str], tagger: str | None, code: str | None
+) -> None:
+    """The notebook's cell. Paths are relative to `folder`, where the command was run."""
+    os.chdir(folder)
+    use_course_style()
+    try:
+        features = run_code(code)
+        from aac_helpers.captioning.saving import load_captioner
+
+        opened = {one: load_captioner(one) for one in models}
+        for model in opened.values():
+            if model.input.takes == "features":
+                model.input = model.input.using(features)
+        app = studio(Profile(profile, ""), models=opened, tagger=tagger)
+    except AacError as error:  # Voilà would say only that a cell failed
+        display(HTML(note_html(escape(str(error)), "red")))
+    else:
+        app.box.children = [HTML(f'<b style="font-size:24px">{TITLE}</b>'), *app.box.children]
+        display(app.box)

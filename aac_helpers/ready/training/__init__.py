@@ -1,1 +1,0 @@
-"""How the shipped models are trained. Captioning imports none of this."""

@@ -1,0 +1,1 @@
+"""Files: the cache, writing them whole, downloads, and the one store of arrays."""

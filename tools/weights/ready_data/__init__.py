@@ -1,0 +1,1 @@
+"""The ready captioner's training data, which is made from text alone."""
