@@ -14,7 +14,7 @@ import pytest
 
 from aac_helpers import AacError
 from aac_helpers.corpora.clotho import audio_folder
-from aac_helpers.store import writing as storage
+from aac_helpers.progress import notify_once
 from aac_helpers.store.arrays import cached_arrays, temporary_arrays
 from aac_helpers.store.cache import cache_folder
 from aac_helpers.store.downloads import cache_paths, fetch
@@ -184,7 +184,7 @@ def full_disk(room):
 
 @pytest.mark.parametrize("room", [0, 1000, 100_000])
 def test_a_full_disk_is_bypassed(cache, encoded, capsys, room):
-    storage.notify_once.cache_clear()
+    notify_once.cache_clear()
     with full_disk(room):
         kept, temporary = arrays([1, 2, 3]), temporary_arrays(array_for, [1, 2, 3], "")
         assert vectors_are_right(*("a" * length for length in range(300)))

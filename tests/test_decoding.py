@@ -9,9 +9,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from aac_helpers import AacError, Decoding, Vocabulary, log_mels
-from aac_helpers.captioning.decoding.consensus import agreement
+from aac_helpers.captioning.decoding.consensus import votes
 from aac_helpers.captioning.decoding.search import generate
 from aac_helpers.captioning.decoding.settings import Candidate
+from aac_helpers.captioning.decoding.stepper import Stepper
 from aac_helpers.metrics.cider import DocumentFrequencies
 from aac_helpers.text.vocabulary import EOS, SOS, SPECIAL_TOKENS
 from tests.textbook import one_clip_at_a_time
@@ -35,7 +36,7 @@ class Bigrams:
 
     def generate(self, clips=1, **settings):
         memory, valid = np.zeros((clips, 1, 1)), np.ones((clips, 1), bool)
-        return generate(self, memory, valid, VOCABULARY, Decoding(**settings))
+        return generate(Stepper(self, memory, valid, VOCABULARY, Decoding(**settings)))
 
 
 def random_language(seed):
@@ -124,8 +125,8 @@ def test_a_model_that_never_ends_is_stopped_at_max_words():
 def test_consensus_prefers_what_most_candidates_say():
     captions = ["a bell rings", "a dog barks loudly", "a dog barks", "the dog barks twice"]
     frequencies = DocumentFrequencies.of([["a bell"], ["a cat"], ["rain"]])
-    votes = agreement([Candidate(caption, 0, True) for caption in captions], frequencies)
-    assert (votes.argmin(), votes.argmax()) == (0, 2)
+    support = votes([Candidate(caption, 0, True) for caption in captions], frequencies)
+    assert (support.argmin(), support.argmax()) == (0, 2)
 
 
 def test_batched_beam_search_equals_one_clip_at_a_time(trained, scenes):

@@ -25,6 +25,14 @@ def test_links_lead_somewhere(page):
     assert [link for link in links if not (page.parent / link).exists()] == []
 
 
+def test_the_architecture_page_names_files_that_exist():
+    files = [path.as_posix() for path in (ROOT / "aac_helpers").rglob("*.*")]
+    named = re.findall(
+        r"`([\w/]+\.(?:py|txt))`", (ROOT / "docs/architecture.md").read_text("utf-8")
+    )
+    assert [name for name in named if not any(one.endswith(f"/{name}") for one in files)] == []
+
+
 def test_the_api_page_lists_every_public_name():
     listed = re.findall(r"`(\w+)`", (ROOT / "docs/api.md").read_text("utf-8"))
     assert set(aac_helpers.__all__) - set(listed) == set()

@@ -5,19 +5,18 @@ from types import SimpleNamespace
 
 import pytest
 
-from aac_helpers.cli import checks as doctor
-from aac_helpers.cli import main
+from aac_helpers.cli import checks, main
 from aac_helpers.events.loading import PUBLISHED
 from aac_helpers.text import sbert
 from tests.stand_in_project import write_program
 
 
 def lines(topic):
-    return "\n".join(map(" ".join, doctor.check(topic)))
+    return "\n".join(map(" ".join, checks.check(topic)))
 
 
 def only(monkeypatch, *topics):
-    monkeypatch.setattr(doctor, "CHECKS", {topic: doctor.CHECKS[topic] for topic in topics})
+    monkeypatch.setattr(checks, "CHECKS", {topic: checks.CHECKS[topic] for topic in topics})
 
 
 def test_a_new_install_with_no_data_or_java_has_only_notes(cache, tmp_path, monkeypatch, capsys):
@@ -50,7 +49,7 @@ def test_a_processor_without_avx_is_sent_to_colab(cache, tmp_path, monkeypatch):
     (tmp_path / "numpy.py").write_text("import signal; signal.raise_signal(signal.SIGILL)")
     monkeypatch.setenv("PYTHONPATH", str(tmp_path))
     only(monkeypatch, "Tagger")
-    (fault,) = doctor.examine()
+    (fault,) = checks.examine()
     assert "AVX" in fault.text and "Colab" in fault.text and "Reinstall" not in fault.text
 
 
@@ -77,17 +76,17 @@ def test_no_card_is_told_apart_from_one_that_cannot_be_used(tmp_path, monkeypatc
         write_program(tmp_path / "nvidia-smi", "echo 'GPU 0: a card'")
     monkeypatch.setenv("PATH", str(tmp_path))
     monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "-1" if "hidden" in has else "0")
-    monkeypatch.setattr(doctor, "_PCI", device.parent)
-    monkeypatch.setattr(doctor, "_version", lambda name: "1" if name in has else None)
+    monkeypatch.setattr(checks, "_PCI", device.parent)
+    monkeypatch.setattr(checks, "_version", lambda name: "1" if name in has else None)
     monkeypatch.setattr(platform, "system", lambda: "Windows" if "Windows" in has else "Linux")
-    (finding,) = doctor._gpu(seen=has.count("seen"))
+    (finding,) = checks._gpu(seen=has.count("seen"))
     assert said in finding.text and "and-cuda" not in finding.text
 
 
 def test_a_missing_or_old_package_comes_with_its_command(monkeypatch):
     wanted = ["numpy>=999", "not-installed", "other; extra == 'dev'"]
     monkeypatch.setattr(importlib.metadata, "requires", lambda _: wanted)
-    old, missing = (one.text for one in doctor.check("Packages") if one.level == "fault")
+    old, missing = (one.text for one in checks.check("Packages") if one.level == "fault")
     assert old.endswith('pip install "numpy>=999"') and "not-installed is missing" in missing
 
 
@@ -105,7 +104,7 @@ def test_a_wrong_setting_is_a_fault_that_names_it(publisher, tmp_path, monkeypat
     publisher.publish("audioset/class_labels_indices.csv", b"classes")
     (tmp_path / "file").touch()
     monkeypatch.setenv(setting, str(tmp_path / "file/typo"))
-    (fault,) = (one for one in doctor.check(topic) if one.level == "fault")
+    (fault,) = (one for one in checks.check(topic) if one.level == "fault")
     assert setting in fault.text
 
 
@@ -132,7 +131,7 @@ def test_real_data_passes_and_a_damaged_sbert_does_not(tmp_path, monkeypatch):
     monkeypatch.setenv("AAC_MIRROR", str(tmp_path))
     monkeypatch.setenv("HF_HOME", str(tmp_path / "hub"))
     only(monkeypatch, "PyTorch")
-    assert [one[:2] for one in doctor.examine()] == [("ok", "PyTorch"), ("fault", "S-BERT")]
+    assert [one[:2] for one in checks.examine()] == [("ok", "PyTorch"), ("fault", "S-BERT")]
 
 
 def test_a_bundle_with_a_damaged_model_is_a_fault(cache, tmp_path, monkeypatch):

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from aac_helpers import AacError, LogMelSettings, log_mel, log_mel_files, synthesise
-from aac_helpers.inputs import log_mels as feature_cache
+from aac_helpers.inputs import log_mels
 from aac_helpers.progress import map_in_threads
 from tests.audio_files import tone, write_audio
 from tests.textbook import librosa_log_mel
@@ -36,7 +36,7 @@ def test_any_length_and_settings_equal_librosa(samples, hop, bands):
 
 def test_the_cache_is_keyed_by_content_and_settings(cache, tmp_path, monkeypatch):
     computed = []
-    monkeypatch.setattr(feature_cache, "log_mel", lambda *a: computed.append(1) or log_mel(*a))
+    monkeypatch.setattr(log_mels, "log_mel_of_mono", lambda *a: computed.append(1) or log_mel(*a))
     path = write_audio(tmp_path / "a.wav", tone())
     first = log_mel_files([path])[0]
     path = path.rename(tmp_path / "b.wav")

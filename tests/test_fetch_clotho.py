@@ -34,7 +34,7 @@ def disk(monkeypatch):
 
 @pytest.fixture
 def server(publisher, original, disk, monkeypatch):
-    monkeypatch.setattr("aac_helpers.bundle.sources", lambda: publisher.sources)
+    monkeypatch.setattr("aac_helpers.cli.bundle.sources", lambda: publisher.sources)
     publish_clotho(publisher, original)
     return publisher
 

@@ -1,6 +1,7 @@
 """What every preset, and a learner's own parts, must do."""
 
 import json
+import os
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -15,7 +16,8 @@ from keras import layers, ops
 import aac_helpers as aac
 from aac_helpers.captioning.batches import pad_inputs, pad_on_the_left
 from aac_helpers.captioning.encoders import centre_log_mel
-from aac_helpers.captioning.training import train as training
+from aac_helpers.captioning.training import examples
+from aac_helpers.captioning.training.initial_weights import fill_word_vectors
 from aac_helpers.layers.wide_gru import WideGru
 from aac_helpers.text.vocabulary import EOS, SOS
 from tests.tiny_models import TINY, small, without_captions, write_corpus
@@ -32,7 +34,9 @@ def corpus(tmp_path_factory):
 @pytest.fixture(scope="module", params=aac.PRESETS)
 def model(request, corpus):
     tagger = "builtin" if request.param == "events" else None
-    return aac.train(corpus, preset=small(request.param), recipe=RECIPE, tagger=tagger)
+    features = aac.log_mel if request.param == "embeddings" else None
+    preset = small(request.param)
+    return aac.train(corpus, preset=preset, recipe=RECIPE, tagger=tagger, features=features)
 
 
 def right_captions(model, clips):
@@ -46,7 +50,8 @@ def test_it_learns_to_caption_new_clips_from_their_audio_alone(model, corpus):
 
 
 def test_it_reopens_with_the_same_captions(model, corpus, tmp_path):
-    reopened = aac.load_captioner(aac.save_captioner(model, tmp_path / "model"))
+    saved = aac.save_captioner(model, tmp_path / "model")
+    reopened = aac.load_captioner(saved, features=getattr(model.input, "function", None))
     assert reopened.architecture == model.architecture
     before, after = (
         one.candidates(one.inputs(corpus.test), aac.Decoding()) for one in (model, reopened)
@@ -54,10 +59,19 @@ def test_it_reopens_with_the_same_captions(model, corpus, tmp_path):
     assert before == after
 
 
-def test_the_decoder_s_graph_writes_what_the_decoder_does(model, corpus, monkeypatch):
-    captions = model.caption_clips(corpus.test)
-    monkeypatch.setattr(model, "_step_graph", model.network.decoder)
-    assert model.caption_clips(corpus.test) == captions
+def test_its_graphs_give_what_its_layers_do(model, corpus):
+    encoder, decoder = model.network.encoder, model.network.decoder
+    batch = pad_inputs(list(model.inputs(corpus.test)), encoder.stride)
+    memory, valid = encoder(*map(ops.convert_to_tensor, batch))
+    pairs = [(model._encoder_graph, encoder, tuple(map(ops.convert_to_tensor, batch)))]
+    if model.architecture.decoder == "attention-gru":  # no other has a graph
+        token = ops.full((len(memory), 1, 1), SOS, "int32")
+        step = token, decoder.start(memory, valid, 1), memory, valid
+        pairs.append((model._step_graph, decoder, step))
+    for graph, layer, arguments in pairs:
+        assert graph is not layer
+        for fast, plain in zip(graph(*arguments), layer(*arguments), strict=True):
+            np.testing.assert_allclose(fast, plain, atol=1e-3)
 
 
 def test_padding_changes_nothing(model, corpus):
@@ -81,7 +95,7 @@ def test_no_reference_or_its_vector_reaches_it_at_evaluation(model, corpus, monk
         with monkeypatch.context() as patch:
             patch.setattr(type(model.network.decoder), "call", spy)
             patch.setattr(model, "_step_graph", model.network.decoder)  # a graph would skip the spy
-            patch.setattr(training, "sentence_vectors", None)
+            patch.setattr(examples, "sentence_vectors", None)
             aac.evaluate(model, aac.Corpus("test", lambda split: clips), metrics=["cider_d"])
         return sorted(seen)  # threads caption the clips in any order
 
@@ -157,11 +171,12 @@ def test_the_wide_gru_has_the_outputs_and_gradients_of_keras_s(with_gpu, monkeyp
         np.testing.assert_allclose(ours, theirs, atol=1e-4)
 
 
-def test_a_dense_layer_is_right_for_clips_of_one_caption():
-    """TensorFlow before 2.22 gets this shape wrong with AVX-512. See keras_startup.py."""
-    words = np.random.default_rng(0).normal(size=(16, 1, 20, 128)).astype("float32")
-    dense = layers.Dense(128, use_bias=False)
-    np.testing.assert_allclose(dense(words), words @ dense.get_weights()[0], atol=1e-4)
+@pytest.mark.parametrize(("version", "limit"), [("2.20.0", "AVX2"), ("2.22.0", None)])
+def test_only_a_tensorflow_that_is_wrong_with_avx_512_is_kept_from_it(version, limit, monkeypatch):
+    monkeypatch.setattr(tf, "__version__", version)
+    monkeypatch.setattr(os, "environ", {})
+    aac.import_keras()
+    assert os.environ.get("ONEDNN_MAX_CPU_ISA") == limit
 
 
 def test_the_baseline_s_captions_are_padded_on_the_left_and_cut_to_fit():
@@ -211,7 +226,7 @@ def test_word_vectors_start_from_sbert_when_asked():
     rarities = aac.DocumentFrequencies.of([captions])
     architecture = replace(TINY, word_vectors="sbert")
     model = aac.Captioner(architecture, aac.Vocabulary.from_captions(captions), rarities)
-    training.fill_word_vectors(model, captions)
+    fill_word_vectors(model, captions)
     table = model.network.decoder.embed.get_weights()[0]
     dog, puppy, rain, _ = (table[model.vocabulary.ids[word]] for word in captions[0].split())
     assert np.linalg.norm(dog - puppy) < 0.8 * np.linalg.norm(dog - rain)

@@ -105,7 +105,7 @@ def test_a_run_that_was_overtaken_while_it_prepared_overwrites_nothing(
     def overtake():
         shutil.copytree(run, tmp_path, dirs_exist_ok=True)
 
-    monkeypatch.setattr("aac_helpers.captioning.training.stop_worker", overtake)
+    monkeypatch.setattr("aac_helpers.captioning.training.train.stop_worker", overtake)
     with pytest.raises(AacError, match=r"other settings \(seed\)"):
         aac.train(corpus, preset=TINY, recipe=replace(QUICK["recipe"], seed=1), out=tmp_path)
     assert (tmp_path / "run.json").read_text() == (run / "run.json").read_text()

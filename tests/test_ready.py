@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 import aac_helpers as aac
-from aac_helpers import AacError, synthesise
+from aac_helpers import AacError, Tags, synthesise
 from aac_helpers.captioning.saving import READY_MODEL
 from aac_helpers.cli import main
 from aac_helpers.corpora.audioset import audioset_ancestors
@@ -38,7 +38,7 @@ def run(capsys, *arguments):
 
 def test_the_shipped_model_is_small_and_has_its_card():
     assert sum(path.stat().st_size for path in READY_MODEL.iterdir()) <= 15_000_000
-    assert "aac_helpers.ready.training.captioner" in (READY_MODEL / "README.md").read_text("utf-8")
+    assert "tools.weights.ready_captioner" in (READY_MODEL / "README.md").read_text("utf-8")
 
 
 @each_style
@@ -143,16 +143,21 @@ def test_a_long_recording_is_captioned_with_times(tmp_path, capsys):
 
 
 def test_memory_does_not_grow_with_a_recordings_length(describer, tmp_path):
+    rain = synthesise("rain", 10)[::2]
+
     def peak(minutes):
-        path = write_audio(tmp_path / "a.wav", np.zeros(minutes * 60 * 22_050, "f"), 22_050)
+        path = write_audio(tmp_path / "a.wav", np.tile(rain, 6 * minutes), 22_050)
         tracemalloc.start()
-        describer.describe(path)
         try:
+            heard = describer.listen(path)
+            assert all(isinstance(one.heard, Tags) for one in heard) and len(heard) == 2 * minutes
             return tracemalloc.get_traced_memory()[1]
         finally:
             tracemalloc.stop()
 
-    assert peak(20) < 1.5 * peak(2)
+    peak(1)  # what is made only once
+    minute_of_samples = 6 * rain.astype("f").nbytes
+    assert peak(5) - peak(2) < minute_of_samples / 2
 
 
 def test_a_folder_with_a_bad_file_is_captioned_as_far_as_it_goes(tmp_path, capsys):

@@ -10,6 +10,7 @@ import pytest
 from pycocoevalcap.bleu.bleu import Bleu
 from pycocoevalcap.rouge.rouge import Rouge
 
+import aac_helpers as aac
 from aac_helpers.cli import main
 from aac_helpers.errors import AacError
 from aac_helpers.metrics.ceiling import ceiling_scores
@@ -219,3 +220,20 @@ def test_the_command_expands_a_tilde_that_the_shell_left(command, tmp_path, monk
     monkeypatch.setenv("USERPROFILE", str(tmp_path))
     options = "--metrics cider_d --floor={0}r.csv --frequencies={0}r.csv --versus={0}c.csv"
     assert command(options.format("~/")) == command(options.format(""))
+
+
+@pytest.mark.parametrize(
+    "references", [[], [["a dog"], []], [["a dog"], ["rain", " ? "]], ["a", "b"]]
+)
+def test_every_metric_refuses_the_same_references(references):
+    candidates, messages = ["a dog"] * len(references), set()
+    for measure in (
+        lambda: aac.score(candidates, references, metrics=["bleu_1"]),
+        lambda: aac.semantic_scores(candidates, references),
+        lambda: aac.CiderD(references),
+        lambda: aac.ceiling_scores(references),
+    ):
+        with pytest.raises(aac.AacError) as refusal:
+            measure()
+        messages.add(str(refusal.value))
+    assert len(messages) == 1

@@ -17,6 +17,7 @@ from aac_helpers.metrics.agreement import Pair, agreement, voted_pairs
 from aac_helpers.metrics.corruptions import FAULTS, Corrupter
 from aac_helpers.metrics.fluency import fault_probabilities
 from aac_helpers.metrics.semantic import semantic_parts, semantic_scores
+from tests.lessons.reading import ROOT
 
 # All captions here are generated.
 CLEAN = [
@@ -70,10 +71,10 @@ def test_the_detector_is_small_and_needs_no_framework():
 
 def test_a_retrained_detector_works_in_numpy(tmp_path, monkeypatch):
     code = (
-        "import sys, numpy; from aac_helpers.metrics.semantic_training import train_detector;"
+        "import sys, numpy; from tools.weights.semantic_metric import train_detector;"
         "numpy.savez(sys.argv[1], **train_detector(sys.argv[2:] * 30, epochs=4))"
     )
-    subprocess.run([sys.executable, "-c", code, tmp_path / "new.npz", *CLEAN], check=True)
+    subprocess.run([sys.executable, "-c", code, tmp_path / "new.npz", *CLEAN], cwd=ROOT, check=True)
     with np.load(tmp_path / "new.npz") as file:
         monkeypatch.setattr(fluency, "learnt_arrays", lambda: file)
         assert fault_probabilities(CLEAN).max() < fault_probabilities([CLEAN[2] + " and a"])[0]

@@ -1,12 +1,15 @@
 """`aac train` and `aac evaluate`."""
 
 import json
+from dataclasses import replace
 from itertools import chain
 
+import numpy as np
 import pytest
 
 import aac_helpers as aac
 from aac_helpers.cli import main
+from aac_helpers.metrics.tally import Tally
 from tests.tiny_models import write_corpus
 
 TRAIN = ["train", "--preset", "events", "--tagger", "builtin", "--epochs", "6", "--batch-size", "4"]
@@ -41,14 +44,27 @@ def test_seeds_give_a_mean_and_an_interval(runs, capsys):
     assert main(["evaluate", str(runs), "--metrics", "cider_d", "--json"]) == 0
     report = json.loads(capsys.readouterr().out)
     by_seed = [scores["cider_d"] for scores in report["runs"].values()]
-    low, high = report["intervals"]["cider_d"]
-    assert len(by_seed) == 2 and low <= report["cider_d"] <= high
-    assert report["cider_d"] == pytest.approx(sum(by_seed) / 2)
+    assert len(by_seed) == 2 and report["cider_d"] == pytest.approx(sum(by_seed) / 2)
     first, second = (aac.load_captioner(runs / f"seed-{seed}").history["loss"] for seed in (0, 1))
     assert first != second
 
     assert main(["evaluate", str(runs), "--metrics", "cider_d"]) == 0
     assert "95% interval (seeds and clips)" in capsys.readouterr().out
+
+
+def test_the_seeds_interval_is_student_s_when_all_clips_score_alike(runs, monkeypatch, capsys):
+    evaluate, by_seed = aac.evaluate, iter([2.0, 2.1])
+
+    def scoring_alike(*arguments, **options):
+        result, value = evaluate(*arguments, **options), next(by_seed)
+        tally = Tally.of_scores(np.full(len(result.clips), value))
+        return replace(result, scores={"cider_d": value}, tallies={"cider_d": tally})
+
+    monkeypatch.setattr(aac, "evaluate", scoring_alike)
+    assert main(["evaluate", str(runs), "--metrics", "cider_d", "--json"]) == 0
+    margin = 12.706 * 0.05  # t for two runs, from a table, times their standard error
+    interval = json.loads(capsys.readouterr().out)["intervals"]["cider_d"]
+    assert interval == pytest.approx([2.05 - margin, 2.05 + margin], abs=1e-3)
 
 
 def test_the_classic_recipe_is_selectable(sounds, tmp_path, capsys):
@@ -64,7 +80,7 @@ def test_the_classic_recipe_is_selectable(sounds, tmp_path, capsys):
     [
         (["--corpus", "nowhere"], "not a folder, nor one of"),
         (["--preset", "huge"], "Unknown preset"),
-        (["--preset", "attention"], "takes no --tagger"),
+        (["--preset", "attention"], "takes no tagger"),
         (["--epochs", "0"], "epochs must be above 0"),
         (["--seeds", "0"], "at least 1"),
         (["--epochs", "7"], "other settings (epochs)"),

@@ -15,7 +15,8 @@ from aac_helpers import AacError
 from aac_helpers.audio.augmentation import augment_log_mel
 from aac_helpers.captioning.batches import batches_by_length, batches_of_equal_total
 from aac_helpers.captioning.recipes import make_optimiser, make_schedule
-from aac_helpers.captioning.training import train as training
+from aac_helpers.captioning.training import timing, train
+from aac_helpers.captioning.training.initial_weights import untrained
 from tests.audio_files import write_audio
 from tests.lessons.reading import ROOT
 from tests.tiny_models import TINY, write_corpus
@@ -114,7 +115,7 @@ def test_early_stopping_remembers_across_a_resume_and_keeps_the_best_epoch(
         if report.epoch == 3:
             raise KeyboardInterrupt
 
-    monkeypatch.setattr(training, "_validation", scripted)
+    monkeypatch.setattr(train, "_validation", scripted)
     options = {"preset": TINY, "recipe": replace(RECIPE, epochs=9, patience=2), "out": tmp_path}
     with pytest.raises(KeyboardInterrupt):
         aac.train(corpus, watch=interrupt_after_three, **options)
@@ -244,7 +245,7 @@ def test_kept_features_are_enough_on_a_machine_with_an_empty_cache(corpus, cache
     no_audio = aac.Corpus("Clotho", pytest.fail, address="clotho")
     kept = aac.keep_features(no_audio, tmp_path / "drive").test
     assert [(one.name, one.captions) for one in kept] == [(o.name, o.captions) for o in expected]
-    model = training._untrained(corpus.train, TINY, RECIPE, None, None)
+    model = untrained(corpus.train, TINY, None, RECIPE.seed)
     np.testing.assert_allclose(model.inputs(kept)[0], aac.log_mels(corpus.test)[0], atol=0.01)
 
 
@@ -263,6 +264,18 @@ def test_fine_tuning_the_ready_captioner_teaches_new_words_to_a_copy(corpus, tmp
 
 def test_the_estimate_of_an_epoch_grows_with_the_corpus(corpus, monkeypatch):
     ticks = iter(range(10_000))
-    monkeypatch.setattr(training, "time", type("Clock", (), {"perf_counter": lambda: next(ticks)}))
+    monkeypatch.setattr(timing, "time", type("Clock", (), {"perf_counter": lambda: next(ticks)}))
     larger = aac.Corpus("larger", lambda split: corpus.train[:20] * 12)
     assert aac.seconds_per_epoch(larger, preset=TINY, recipe=RECIPE) == 30
+
+
+def test_keras_s_callbacks_see_every_batch_and_can_stop_training(corpus, tmp_path):
+    callbacks, batches = aac.import_keras().callbacks, []
+    counting = callbacks.LambdaCallback(on_train_batch_end=lambda n, logs: batches.append(n))
+    stopping = callbacks.EarlyStopping("loss", mode="min", min_delta=100, patience=1)
+    logging = callbacks.CSVLogger(tmp_path / "log.csv")
+    recipe = aac.Recipe(epochs=9, batch_size=len(corpus.train) // 2 + 1)
+    model = aac.train(corpus, preset=TINY, recipe=recipe, callbacks=[counting, stopping, logging])
+    assert batches == [0, 1, 0, 1]
+    logged = np.genfromtxt(tmp_path / "log.csv", delimiter=",", names=True)
+    assert logged["loss"].tolist() == model.history["loss"]

@@ -72,7 +72,8 @@ class Architecture:
             if not isinstance(name, str) or name not in parts:
                 raise AacError(
                     f"{name!r} is not in aac_helpers.{table} ({', '.join(parts)}). Add a part of "
-                    f'your own by name first, as in {table}["mine"] = MyClass.'
+                    f'your own by name first, as in {table}["mine"] = MyClass. A command takes '
+                    "that from the file of --code."
                 )
         object.__setattr__(self, "reads", getattr(ENCODERS[self.encoder], "reads", self.reads))
         check_choice("kind of input", self.reads, INPUTS)
