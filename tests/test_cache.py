@@ -12,11 +12,13 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from aac_helpers import AacError, storage
+from aac_helpers import AacError
 from aac_helpers.corpora.clotho import audio_folder
-from aac_helpers.disk_arrays import cached_arrays, temporary_arrays
-from aac_helpers.downloads import cache_paths, fetch
-from aac_helpers.storage import atomic, cache_folder
+from aac_helpers.progress import notify_once
+from aac_helpers.store.arrays import cached_arrays, temporary_arrays
+from aac_helpers.store.cache import cache_folder
+from aac_helpers.store.downloads import cache_paths, fetch
+from aac_helpers.store.writing import atomic
 from aac_helpers.text import sbert
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="uses Linux's users and limits")
@@ -182,7 +184,7 @@ def full_disk(room):
 
 @pytest.mark.parametrize("room", [0, 1000, 100_000])
 def test_a_full_disk_is_bypassed(cache, encoded, capsys, room):
-    storage.notify_once.cache_clear()
+    notify_once.cache_clear()
     with full_disk(room):
         kept, temporary = arrays([1, 2, 3]), temporary_arrays(array_for, [1, 2, 3], "")
         assert vectors_are_right(*("a" * length for length in range(300)))
