@@ -20,8 +20,8 @@ COLUMNS = ["model", "seed", "weights", "scenes_seen", "cpu_seconds", "event_f1",
 
 _NARROW = {"encoder": {"units": 64, "depth": 1, "stride": 16}, "decoder": {"width": 128}}
 _NARROW_SBERT = aac.PRESETS["sbert"].with_options(**_NARROW)
-# A row is a model, changes to its recipe, and the row whose number of batches it must share._FROM_AUDIO = {name: one for name, one in aac.PRESETS.items() if one.reads != "embeddings"}
-
+_FROM_AUDIO = {name: one for name, one in aac.PRESETS.items() if one.reads != "embeddings"}
+# A row is a model, changes to its recipe, and the row whose number of batches it must share.
 ROWS = {name: (preset, {}, name) for name, preset in _FROM_AUDIO.items()} | {
     "narrow baseline": (aac.PRESETS["baseline"].with_options(**_NARROW), {}, "narrow baseline"),
     "attention, Word2Vec words": (

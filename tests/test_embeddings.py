@@ -12,9 +12,9 @@ from aac_helpers.cli import main
 from tests.tiny_models import CAPTIONS, TINY, write_corpus
 
 RATE = 16_000
-RECIPE = aac.Recipe(epochs=8, batch_size=4, learning_rate=5e-3)
+RECIPE = aac.Recipe(epochs=12, batch_size=4, learning_rate=0.02)
 SMALL = replace(aac.PRESETS["embeddings"], word_vectors="one-hot").with_options(
-    encoder={"width": 32, "dropout": 0.1}, decoder={"width": 32, "word_size": 8, "dropout": 0.1}
+    encoder={"width": 32, "dropout": 0.1}, decoder={"width": 32, "word_size": 32, "dropout": 0.1}
 )
 CODE = """
 from dataclasses import replace
@@ -131,7 +131,7 @@ def test_taking_the_audio_away_does_not_leak_training_clips_into_the_test(from_f
 
 def test_a_folder_of_files_alone_works_through_the_commands(copy, tmp_path, capsys):
     folder, out = str(without_audio(copy)), str(tmp_path / "model")
-    assert main(["train", "--corpus", folder, "--out", out, "--batch-size=4", "--epochs=6"]) == 0
+    assert main(["train", "--corpus", folder, "--out", out, "--batch-size=2", "--epochs=10"]) == 0
     assert main(["evaluate", out, "--metrics", "bleu_1", "--json"]) == 0
     assert json.loads(capsys.readouterr().out.splitlines()[-1])["bleu_1"] > 0.99
     assert main(["caption", folder, "--model", out]) == 0

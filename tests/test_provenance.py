@@ -14,6 +14,7 @@ from aac_helpers.captioning.provenance import LearntFrom
 from aac_helpers.captioning.saving import READY_MODEL
 from aac_helpers.cli import main
 from aac_helpers.corpora import identity
+from aac_helpers.inputs.log_mels import LogMelInput
 from aac_helpers.metrics import uncertainty
 from aac_helpers.metrics.tally import Tally
 from tests.audio_files import write_audio
@@ -210,9 +211,9 @@ def test_evaluate_scores_what_caption_writes(tmp_path, monkeypatch, model):
 
 def test_options_that_cannot_apply_are_errors(corpus, run, tmp_path, capsys):
     assert main(["evaluate", str(run), "--tagger", "builtin"]) == 1
-    assert "takes no --tagger" in capsys.readouterr().err
+    assert "takes no tagger" in capsys.readouterr().err
     for function, *more in ([aac.train], [aac.seconds_per_epoch], [aac.keep_features, tmp_path]):
-        with pytest.raises(AacError, match="takes no --tagger"):
+        with pytest.raises(AacError, match="takes no tagger"):
             function(corpus, *more, tagger="builtin")
     with pytest.raises(AacError, match="preset or start_from"):
         aac.train(corpus, preset="events", start_from=aac.load_captioner(run))
@@ -244,7 +245,7 @@ def test_published_splits_stand_but_their_clips_are_known_elsewhere(corpus, monk
     train, test = corpus.train[:4], corpus.train[3:6]
     monkeypatch.setattr(identity, "_CLOTHO_LISTS", [*map(identity._hash_of_names, (train, test))])
     learnt = LearntFrom(identity.identify(train))
-    learnt.check_unseen(test, "test")
+    learnt.check_unseen(test, "test", LogMelInput.new(None))
     for clips in (train, test[:2]):
         with pytest.raises(AacError, match="learnt from"):
-            learnt.check_unseen(clips, "test")
+            learnt.check_unseen(clips, "test", LogMelInput.new(None))

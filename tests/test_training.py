@@ -13,13 +13,14 @@ import pytest
 import aac_helpers as aac
 from aac_helpers import AacError
 from aac_helpers.audio.augmentation import augment_log_mel
-from aac_helpers.captioning.batches import batches_by_length, batches_of_equal_total
+from aac_helpers.captioning.batches import batches_by_length
 from aac_helpers.captioning.recipes import make_optimiser, make_schedule
 from aac_helpers.captioning.training import timing, train
 from aac_helpers.captioning.training.initial_weights import untrained
 from tests.audio_files import write_audio
 from tests.lessons.reading import ROOT
 from tests.tiny_models import TINY, write_corpus
+from tools.weights.ready_data.examples import batches_of_equal_total
 
 # Three batches an epoch and two an update, so that an epoch ends halfway through an update.
 RECIPE = aac.Recipe(epochs=4, batch_size=8, accumulation=2, patience=4, label_smoothing=0.1)
