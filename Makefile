@@ -37,12 +37,12 @@ site: install  ## Build the searchable site and the slides, in build/site
 	$(BIN)/python tools/site/build.py build/site
 
 # Any Python 3 can run the script, which reads PYTHON and finds the one that the course needs.
-install:  ## Set up .venv. PYTHON=python3.12 names its Python, and GPU=1 adds TensorFlow's CUDA
-	@for python in python3 "$$PYTHON" python python3.13 python3.12 python3.11; do \
+install:  ## Set up .venv. PYTHON=python3.13 names its Python, and GPU=1 adds TensorFlow's CUDA
+	@for python in python3 "$$PYTHON" python python3.14 python3.13; do \
 	  "$$python" -c 'import sys; sys.exit(sys.version_info < (3, 6))' 2>/dev/null || continue; \
 	  exec "$$python" tools/install.py $(if $(filter-out 0,$(GPU)),--gpu); \
 	done; \
-	echo "The course needs Python 3.11 to 3.13: see docs/install.md." >&2; exit 1
+	echo "The course needs Python 3.14 or 3.13: see docs/install.md." >&2; exit 1
 
 COLAB_PYTHON ?= python3.13
 .venv-colab/.ready: tools/colab_versions.txt

@@ -4,7 +4,7 @@ channels:
   - conda-forge
   - nodefaults
 dependencies:
-  - python=3.11
+  - python=3.13  # which, unlike 3.14, needs no compiler for gensim
   - openjdk=8  # METEOR needs Java, and SPICE one from 8 to 13
   - pip
   - pip:

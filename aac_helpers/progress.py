@@ -8,14 +8,11 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from itertools import islice
 from threading import current_thread
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from threadpoolctl import ThreadpoolController
 from tqdm.auto import tqdm
-
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
 CORES = min(os.cpu_count() or 1, 8)
 
@@ -28,7 +25,7 @@ def progress_bar(items: Iterable[Any] | None, description: str, **options: Any) 
     return tqdm(items, desc=description, delay=1, leave=False, disable=None, **options)
 
 
-def map_in_threads(
+def map_in_threads[Item, Result](
     function: Callable[[Item], Result], items: Sequence[Item], description: str = ""
 ) -> list[Result]:
     """Apply `function` to every item, in order. NumPy and the decoders release the GIL.
@@ -39,9 +36,9 @@ def map_in_threads(
     return list(progress_bar(done, description, total=len(items)) if description else done)
 
 
-def results_as_ready(
+def results_as_ready[Item, Result](
     function: Callable[[Item], Result], items: Sequence[Item], ahead: int
-) -> Generator[Result, None, None]:
+) -> Generator[Result]:
     """As `map_in_threads`, but the threads work up to `ahead` items ahead of the caller."""
     if len(items) == 1 or current_thread().name.startswith(__name__):
         yield from map(function, items)

@@ -6,13 +6,11 @@ so S-BERT, PANNs and the reading of checkpoints never run beside it.
 
 from collections.abc import Callable
 from functools import cache
-from typing import Any, TypeVar
+from typing import Any
 
 import loky
 
 from aac_helpers.errors import AacError
-
-Result = TypeVar("Result")
 
 _ENVIRONMENT = {
     "USE_TF": "0",
@@ -37,7 +35,7 @@ def stop_worker() -> None:
         _pool.cache_clear()
 
 
-def in_worker(function: Callable[..., Result], *arguments: object) -> Result:
+def in_worker[Result](function: Callable[..., Result], *arguments: object) -> Result:
     """Call a module-level function in the worker, where models stay loaded between calls."""
     try:
         return _pool().submit(function, *arguments).result()

@@ -31,7 +31,7 @@ BEFORE = """
 from dataclasses import replace
 import aac_helpers as aac
 from aac_helpers.store import downloads
-from aac_helpers.downloads import Source
+from aac_helpers.store.downloads import Source
 downloads.sources = lambda: {sources!r}
 usual_recipe = aac.recipe_for
 aac.recipe_for = lambda *given: replace(usual_recipe(*given), epochs=2, batch_size=2, patience=5)

@@ -39,7 +39,15 @@ def test_scoring_everywhere_has_the_plain_scores_on_its_diagonal(clips):
     assert np.diag(scorer.score_everywhere(candidates)) == pytest.approx(scorer.score(candidates))
 
 
-@pytest.mark.parametrize("references", [[], [["a dog"]], [["a dog"], []], ["a dog", "rain"]])
-def test_refuses_references_that_would_give_a_wrong_score(references):
-    with pytest.raises(AacError, match="CIDEr-D needs"):
+@pytest.mark.parametrize(
+    ("references", "cause"),
+    [
+        ([], "no clips"),
+        ([["a dog"]], "two or more clips"),
+        ([["a dog"], []], "Clip 1 has an empty reference, or none"),
+        (["a dog", "rain"], "not one string"),
+    ],
+)
+def test_refuses_references_that_would_give_a_wrong_score(references, cause):
+    with pytest.raises(AacError, match=cause):
         CiderD(references)

@@ -68,7 +68,7 @@ def test_a_killed_download_goes_on_in_the_next_run(publisher):
     publisher.publish("a.bin", CONTENT)
     publisher.cut_off, publisher.stall = 1, True
     script = f"""
-from aac_helpers.downloads import Source, fetch, sources
+from aac_helpers.store.downloads import Source, fetch, sources
 sources()["a.bin"] = {publisher.sources["a.bin"]!r}
 fetch("a.bin")"""
     whole, part = downloads.cache_paths("a.bin")

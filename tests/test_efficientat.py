@@ -15,7 +15,7 @@ from aac_helpers.cli import main
 from aac_helpers.corpora import audioset
 from aac_helpers.events.efficientat import RATE, spectrogram
 from aac_helpers.events.loading import PUBLISHED, chosen_tagger
-from aac_helpers.inputs.tags import TagSettings
+from aac_helpers.inputs.tags import TagInput, TagSettings
 from aac_helpers.store.paths import content_hash
 from tests.random_taggers import random_weights, write_checkpoint
 
@@ -169,7 +169,7 @@ def test_a_released_model_of_panns_asks_for_panns_and_not_the_default(published)
     published.publish(PUBLISHED["panns"], b"its weights")
     as_released = {"tagger": "PANNs Cnn14", "fingerprint": "0", "classes": 527, "width": 2575}
     with pytest.raises(AacError, match=r"Cnn14_mAP.*not a whole checkpoint"):
-        TagSettings(**json.loads(json.dumps(as_released))).find()
+        TagInput(TagSettings(**json.loads(json.dumps(as_released)))).using(None)
     assert published.requests == [PUBLISHED["panns"]]
 
 
@@ -181,7 +181,7 @@ def test_an_exports_fingerprint_covers_its_weights_file(test_data, tmp_path):
     values = np.fromfile(copy / "mn04_as.onnx.data", np.float32)
     (values * np.float32(0.9)).tofile(copy / "mn04_as.onnx.data")
     with pytest.raises(AacError, match="other weights"):
-        TagSettings.of(true).check(load_tagger(copy))
+        TagInput.new(true).using(load_tagger(copy))
     assert true.has_fingerprint(content_hash(true.weights))  # as model format 2 recorded it
 
 

@@ -91,7 +91,7 @@ def test_a_function_s_model_reopens_scores_and_captions_any_audio(from_function,
     model = aac.load_captioner(from_function, features=spectra)  # its sample rate was saved
     assert all_right(aac.evaluate(model, aac.folder_corpus(sounds)))
     assert model.caption(aac.synthesise("rain", 2, seed=99)) == "rain falls"
-    assert model.architecture.encoder_options["frames_per_step"] == 5
+    assert model.architecture.encoder_options["frames_per_step"] == 4  # for 32 steps at most
 
 
 def test_files_teach_what_their_function_does(from_function, from_files, sounds):
@@ -133,7 +133,10 @@ def test_a_folder_of_files_alone_works_through_the_commands(copy, tmp_path, caps
     folder, out = str(without_audio(copy)), str(tmp_path / "model")
     assert main(["train", "--corpus", folder, "--out", out, "--batch-size=2", "--epochs=10"]) == 0
     assert main(["evaluate", out, "--metrics", "bleu_1", "--json"]) == 0
-    assert json.loads(capsys.readouterr().out.splitlines()[-1])["bleu_1"] > 0.99
+    model, corpus = aac.load_captioner(out), aac.folder_corpus(folder)
+    assert model.caption_clips(corpus.train) == [clip.captions[0] for clip in corpus.train]
+    expected = aac.evaluate(model, corpus, metrics=["bleu_1"]).scores["bleu_1"]
+    assert json.loads(capsys.readouterr().out.splitlines()[-1])["bleu_1"] == pytest.approx(expected)
     assert main(["caption", folder, "--model", out]) == 0
     assert capsys.readouterr().out.count(".npy: Rain falls.") == 10
     subtitles = ["--output", str(tmp_path / "a.vtt")]

@@ -83,7 +83,7 @@ def test_a_mirrors_archive_is_kept(server, tmp_path, cache, monkeypatch, mirror_
 def test_a_kill_while_unpacking_leaves_nothing_after_the_next_run(server, original, cache):
     script = f"""
 import os, pathlib, py7zr
-from aac_helpers.unpacking import unpack
+from aac_helpers.store.unpacking import unpack
 def die_after_one_clip(archive, path):
     archive.extract(path, archive.getnames()[1:2])
     os._exit(9)

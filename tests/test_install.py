@@ -29,8 +29,9 @@ def project(tmp_path):
         yield project
 
 
-def pretend_python(path, version, *, standard=True, processor="x86_64", has_venv=True):
-    answer = json.dumps([str(path), str(path.parent), version, standard, processor, has_venv])
+def pretend_python(path, version, **faults):
+    sound = install.Python(str(path), str(path.parent), version, True, "x86_64", True, False)
+    answer = json.dumps(sound._replace(**faults))
     path.unlink(missing_ok=True)
     return write_program(path, f"echo '{answer}'")
 
@@ -51,11 +52,11 @@ def test_it_installs_once_and_then_only_what_has_changed(project):
     assert project.packages == CPU_BUILD and (project.venv / "mine").exists()
 
 
-def test_a_failed_3_14_environment_does_not_defeat_a_named_python(project):
-    pretend_python(project.venv / "bin/python", "3.14")
+def test_a_failed_3_15_environment_does_not_defeat_a_named_python(project):
+    pretend_python(project.venv / "bin/python", "3.15")
     write_program(project.venv / "bin/pip", "exit 1")
     (project.venv / "pyvenv.cfg").touch()
-    assert "its Python is Python 3.14" in project.make(f"PYTHON={sys._base_executable}")
+    assert "its Python is Python 3.15" in project.make(f"PYTHON={sys._base_executable}")
 
 
 def test_a_moved_or_damaged_environment_is_made_again(project):
@@ -79,8 +80,8 @@ def test_a_folder_or_link_that_is_not_ours_is_never_emptied(project):
 
 
 def test_a_named_python_that_will_not_do_is_never_replaced_by_another(project):
-    too_new = pretend_python(project.top / "new python", "3.14")
-    assert "is Python 3.14" in project.make(f"PYTHON={too_new}", succeeds=False)
+    too_new = pretend_python(project.top / "new python", "3.15")
+    assert "is Python 3.15" in project.make(f"PYTHON={too_new}", succeeds=False)
     assert "absent does not run" in project.make("PYTHON=absent", succeeds=False)
     assert not project.venv.exists()
 
@@ -110,15 +111,17 @@ def test_a_card_gets_pytorchs_cuda_or_tensorflows_and_the_choice_is_kept(project
 
 
 def test_the_first_python_that_suits_is_found_and_the_others_are_explained(tmp_path, monkeypatch):
-    monkeypatch.setattr(sys, "executable", str(pretend_python(tmp_path / "python3", "3.14")))
+    monkeypatch.setattr(sys, "executable", str(pretend_python(tmp_path / "python3", "3.15")))
     monkeypatch.setenv("PATH", str(tmp_path))
     monkeypatch.setenv("PYENV_ROOT", str(tmp_path))
-    pretend_python(tmp_path / "python3.13", "3.13", standard=False)
-    pretend_python(tmp_path / "python3.12", "3.12", has_venv=False)
-    pretend_python(tmp_path / "python3.11", "3.11", processor="32 bits")
-    with pytest.raises(SystemExit, match=r"(?s)3\.14.*standard.*python3\.12-venv.*32 bits.*Colab"):
+    pretend_python(tmp_path / "python3.14", "3.14", is_standard=False)
+    pretend_python(tmp_path / "versions/3.14.1/bin/python3.14", "3.14", lacks_compiler=True)
+    pretend_python(tmp_path / "python3.13", "3.13", has_venv=False)
+    pretend_python(tmp_path / "python", "3.13", processor="32 bits")
+    said = r"(?s)3\.15.*standard.*compiler.*python3\.13-venv.*32 bits.*Colab"
+    with pytest.raises(SystemExit, match=said):
         install.choose_python(None, LINUX)
-    good = pretend_python(tmp_path / "versions/3.12.1/bin/python3.12", "3.12")
+    good = pretend_python(tmp_path / "versions/3.13.1/bin/python3.13", "3.13")
     assert install.choose_python(None, LINUX).program == str(good)
 
 
@@ -153,7 +156,8 @@ def test_an_intel_python_on_apple_silicon_is_blamed_and_not_the_mac(monkeypatch)
     monkeypatch.setattr(platform, "machine", lambda: "x86_64")
     answers = {"sw_vers": "26.1", "sysctl": "1"}
     monkeypatch.setattr(install, "output_of", lambda name, *_: answers[os.path.split(name)[1]])
-    mac, python = install.this_machine(), install.Python("", "", "3.12", True, "x86_64", True)
+    mac = install.this_machine()
+    python = install.Python("", "", "3.14", True, "x86_64", True, False)
     assert not install.machine_fault(mac) and "not for arm64" in install.python_fault(python, mac)
 
 
@@ -171,17 +175,23 @@ def test_the_script_is_python_3_6_and_agrees_with_the_metadata():
     project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
     every = [f"3.{minor}" for minor in range(20)]
     assert set(SpecifierSet(project["requires-python"]).filter(every)) == set(install.VERSIONS)
+    assert (ROOT / ".python-version").read_text().strip() == install.VERSIONS[0]
+
+
+def test_only_python_3_14_is_asked_for_a_compiler(monkeypatch, tmp_path):
+    assert not install.describe(sys.executable).lacks_compiler
+    monkeypatch.setenv("PATH", str(tmp_path))
+    assert install.describe(sys.executable).lacks_compiler == (sys.version_info >= (3, 14))
 
 
 @pytest.mark.parametrize("version", [f"{minor}.0" for minor in install.VERSIONS])
 def test_every_pin_admits_every_python_that_we_do(version):
-    """Debian 12, for one, stays at 3.11.2."""
     lines = (ROOT / "constraints.txt").read_text().splitlines()
     pins = [Requirement(line) for line in lines if not line.startswith("#")]
     refusing = [
         pin.name
         for pin in pins
-        if not pin.marker or pin.marker.evaluate({"python_full_version": version})
+        if not pin.marker or pin.marker.evaluate({"python_version": version.rpartition(".")[0]})
         for package in importlib.metadata.distributions(name=pin.name)
         if package.version in pin.specifier
         and version not in SpecifierSet(package.metadata.get("Requires-Python", ""))

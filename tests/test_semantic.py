@@ -114,8 +114,8 @@ def test_empty_captions_score_zero(word_vectors):
     assert semantic_scores(["", " \n", "|||"], [CLEAN] * 3).tolist() == [0, 0, 0]
 
 
-def test_case_punctuation_and_empty_references_change_nothing(word_vectors):
-    scores = semantic_scores(["a café hums", "A CAFÉ\n||| hums."], [CLEAN, [*CLEAN, ""]])
+def test_case_and_punctuation_change_nothing(word_vectors):
+    scores = semantic_scores(["a café hums", "A CAFÉ\n||| hums."], [CLEAN] * 2)
     assert scores[0] == scores[1] > 0
 
 
@@ -125,8 +125,8 @@ def test_case_punctuation_and_empty_references_change_nothing(word_vectors):
         ([], [], "no clips"),
         (["a"], [["a"], ["b"]], "1 captions for 2 clips"),
         (["a"], ["a dog"], "not one string"),
-        (["a"], [[]], "no reference"),
-        (["a"], [["..."]], "no reference"),
+        (["a"], [[]], "empty reference, or none"),
+        (["a"], [["a dog", "..."]], "empty reference"),
         ([None], [["a"]], "item 0"),
     ],
 )

@@ -25,7 +25,7 @@ PROGRAMS = VENV / ("Scripts" if WINDOWS else "bin")
 PYTHON, PIP = (PROGRAMS / (name + ".exe" * WINDOWS) for name in ("python", "pip"))
 
 # These follow from the wheels of the versions in constraints.txt.
-VERSIONS = ("3.13", "3.12", "3.11")
+VERSIONS = ("3.14", "3.13")
 PROCESSORS = {"Linux": ("x86_64", "aarch64"), "Darwin": ("arm64",), "Windows": ("AMD64",)}
 OLDEST_GLIBC, OLDEST_MACOS = (2, 28), (14,)
 
@@ -33,7 +33,7 @@ CPU_INDEX = os.environ.get("AAC_TORCH_INDEX") or "https://download.pytorch.org/w
 COLAB = "The lessons also run on Colab, with nothing to install: see docs/colab.md."
 # Any Python can run this, so that even one that is far too old can be named as such.
 DESCRIBE = """
-import json, os, platform, sys, sysconfig
+import json, os, platform, shutil, sys, sysconfig
 try:
     import ensurepip
 except ImportError:
@@ -46,6 +46,11 @@ print(json.dumps([
     and not sysconfig.get_config_var("Py_GIL_DISABLED"),
     platform.machine() if sys.maxsize > 2 ** 32 else "32 bits",
     bool(ensurepip),
+    sys.version_info >= (3, 14)
+    and not (
+        shutil.which((sysconfig.get_config_var("CXX") or "cl").split()[0])
+        and os.path.exists(os.path.join(sysconfig.get_path("include"), "Python.h"))
+    ),
 ]))
 """
 
@@ -66,6 +71,7 @@ class Python(NamedTuple):
     is_standard: bool
     processor: str
     has_venv: bool
+    lacks_compiler: bool  # which tools/gensim_build needs
 
 
 def output_of(*command: object) -> str:
@@ -138,6 +144,8 @@ def python_fault(python: Optional[Python], machine: Machine) -> Optional[str]:
         return f"is made for {python.processor}, and not for {machine.processor}"
     if not python.has_venv:
         return f"lacks its venv module (run: sudo apt install python{python.version}-venv)"
+    if python.lacks_compiler:
+        return "lacks the C++ compiler or the headers that gensim needs on 3.14 (3.13 needs none)"
     return None
 
 
@@ -171,7 +179,7 @@ def choose_python(asked: Optional[str], machine: Machine) -> Python:
         if python or asked:
             faults.setdefault(fault, f"{' '.join(command)} {fault}")
     sys.exit(
-        f"The course needs Python {VERSIONS[-1]} to {VERSIONS[0]}, "
+        f"The course needs Python {VERSIONS[0]} or {VERSIONS[-1]}, "
         f"but {', and '.join(faults.values())}.\n"
         f"docs/install.md says how to get one and name it. {COLAB}"
     )
@@ -201,7 +209,7 @@ def is_whole(record: Path) -> bool:
 def environment_fault(asked: Optional[Python], machine: Machine) -> Optional[str]:
     """Why .venv has to be made again, where installing into it would not mend it."""
     python = describe(PYTHON)
-    fault = python_fault(python and python._replace(has_venv=True), machine)
+    fault = python_fault(python and python._replace(has_venv=True, lacks_compiler=False), machine)
     if fault:
         return f"its Python {fault}"
     if asked and (asked.home, asked.version) != (python.home, python.version):

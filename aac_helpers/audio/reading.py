@@ -110,9 +110,7 @@ def _play(
     check_whole(content)
     known = "wav" if bytes(content[8:12]) == b"WAVE" else None  # quicker than a guess
     try:
-        with av.open(
-            address, format=known, container_options=options, metadata_errors="ignore"
-        ) as container:
+        with av.open(address, format=known, container_options=options) as container:
             track = SoundTrack(container, content)
             _check_length(track.promised_seconds, max_seconds)
             yield from track.stretches()

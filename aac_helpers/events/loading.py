@@ -4,14 +4,13 @@ import os
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import TypeAlias
 
 from aac_helpers.errors import AacError
 from aac_helpers.events.tagger import Tagger
 from aac_helpers.store.downloads import fetch, in_mirror
 from aac_helpers.store.paths import as_path
 
-TaggerChoice: TypeAlias = Tagger | str | os.PathLike[str] | None
+type TaggerChoice = Tagger | str | os.PathLike[str] | None
 
 DEFAULT = "mn04"
 # The taggers that can be downloaded, each with its path in a mirror.

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Protocol, TypeAlias
+from typing import Protocol
 
 import numpy as np
 import xxhash
@@ -24,7 +24,7 @@ STEP_SECONDS = 2.5
 _PEAK = 0.9
 _MOST_GAIN = 300.0  # 50 dB
 
-Prediction: TypeAlias = tuple[Floats, Floats]  # probabilities, and an embedding
+type Prediction = tuple[Floats, Floats]  # probabilities, and an embedding
 
 
 @dataclass(frozen=True)

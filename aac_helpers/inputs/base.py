@@ -104,8 +104,8 @@ class Input(ABC):
         for name, preset in (("tagger", "events"), ("features", "embeddings")):
             if given.get(name) and name != cls.takes:
                 raise AacError(
-                    f"This model reads {cls.title}, so it takes no {name}. The {preset} preset "
-                    "does, with its own encoder or yours."
+                    f"This model reads {cls.title}, so it takes no {name}. Leave that out, or "
+                    f"use the {preset} preset, with its own encoder or yours."
                 )
         return given.get(cls.takes)
 

@@ -7,7 +7,6 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from threading import Lock
-from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -78,7 +77,7 @@ class Embeddings:
         return values.astype("<f2").tobytes().hex()
 
 
-Features: TypeAlias = Embeddings | Callable[[Floats], ArrayLike] | None
+type Features = Embeddings | Callable[[Floats], ArrayLike] | None
 
 
 @dataclass(frozen=True, kw_only=True)

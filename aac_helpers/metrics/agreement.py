@@ -8,7 +8,6 @@ Zhou et al. (2022), "Can audio captions be evaluated with image caption metrics?
 import json
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import TypeAlias
 
 import numpy as np
 
@@ -20,7 +19,7 @@ from aac_helpers.metrics.uncertainty import bootstrap
 from aac_helpers.store.downloads import fetch
 
 # From one candidate per clip, and each clip's references, to one score per clip.
-Metric: TypeAlias = Callable[[Sequence[str], Sequence[Sequence[str]]], Floats]
+type Metric = Callable[[Sequence[str], Sequence[Sequence[str]]], Floats]
 
 #: What the two captions are in each kind of Clotho-Eval's pairs.
 PAIR_KINDS = {

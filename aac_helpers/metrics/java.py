@@ -89,7 +89,6 @@ def _program(place: str) -> str | None:
     """The full path of the java that `place` names, or has in it."""
     path = as_path(place.strip('"'))  # Windows keeps the quotes in: set JAVA_HOME="C:\..."
     names = [path / "bin" / "java", path / "java"] if path.is_dir() else [path]
-    # Python 3.11 adds no .exe to a name that has a folder.
     found = (shutil.which(f"{name}{ending}") for name in names for ending in ("", ".exe"))
     return next((str(Path(java).absolute()) for java in found if java), None)
 

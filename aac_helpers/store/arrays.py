@@ -20,7 +20,7 @@ import xxhash
 
 from aac_helpers.arrays import Floats
 from aac_helpers.errors import AacError
-from aac_helpers.progress import Item, map_in_threads, notify_once
+from aac_helpers.progress import map_in_threads, notify_once
 from aac_helpers.store.cache import cache_copies, cache_folder
 from aac_helpers.store.paths import check_file
 from aac_helpers.store.writing import atomic, sole_writer
@@ -43,7 +43,7 @@ class Arrays(Sequence[Any]):
         return self._read(self._entries[index])
 
 
-def cached_arrays(
+def cached_arrays[Item](
     compute: Callable[[Item], Floats],
     items: Sequence[Item],
     key: Callable[[Item], str],
@@ -80,7 +80,7 @@ def cached_arrays(
     return Arrays(range(len(entries)), read)
 
 
-def temporary_arrays(
+def temporary_arrays[Item](
     compute: Callable[[Item], Floats], items: Sequence[Item], description: str
 ) -> Arrays:
     """Compute arrays into a nameless file, which goes when they do, even after a crash."""

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
@@ -21,9 +21,9 @@ from aac_helpers.text.vocabulary import plain
 
 # Each clip's inputs (steps, values), its encoded captions (captions, words) and, for a model with
 # a sentence target, their mean S-BERT vector.
-Examples: TypeAlias = Sequence[tuple[Any, ...]]
-Epoch: TypeAlias = Callable[[np.random.Generator], Iterator[Examples]]
-Batch: TypeAlias = dict[str, Any]
+type Examples = Sequence[tuple[Any, ...]]
+type Epoch = Callable[[np.random.Generator], Iterator[Examples]]
+type Batch = dict[str, Any]
 
 
 def epochs_of(captioner: Captioner, clips: Sequence[Clip], recipe: Recipe) -> tuple[Epoch, int]:

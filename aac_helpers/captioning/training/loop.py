@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
 from itertools import islice
-from typing import Any, TypeAlias
+from typing import Any
 
 import keras
 import numpy as np
@@ -22,7 +22,7 @@ from aac_helpers.layers.graphs import as_graph, on_tensorflow
 from aac_helpers.progress import progress_bar
 
 # It gives a score, and the `samples` of a `Report`.
-Validate: TypeAlias = Callable[[], tuple[float, list[tuple[str, str, str]]]]
+type Validate = Callable[[], tuple[float, list[tuple[str, str, str]]]]
 
 
 @dataclass(frozen=True)

@@ -6,12 +6,9 @@ import pkgutil
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import wraps
-from typing import Any, TypeVar
+from typing import Any
 
 Answer = Callable[..., Any]
-
-
-Solution = TypeVar("Solution", bound=Answer)
 
 
 _EXERCISES: dict[str, "Exercise"] = {}
@@ -66,7 +63,7 @@ class Exercise:
         return Verdict("right", self.praise)
 
 
-def exercise(
+def exercise[Solution: Answer](
     *, test: Callable[[Answer], None], hint: str, praise: str = ""
 ) -> Callable[[Solution], Solution]:
     """Register a solution under its own name. `test` calls an answer and uses `expect`."""
