@@ -71,7 +71,7 @@ class Scene:
             start = round(event.start * SAMPLE_RATE)
             audio[start : start + len(sound)] += sound
         # A scene that would clip is turned down as a whole, which keeps its balance.
-        audio /= max(1.0, audio.max(), -audio.min())
+        audio /= max(1.0, float(np.abs(audio).max()))
         return audio
 
 

@@ -101,7 +101,7 @@ class CaptionWriter:
         support = votes(candidates, self.captioner.frequencies, voters=len(samples))
         fluency = np.array([one.log_probability / len(one.caption.split()) for one in candidates])
         merit = (
-            support / max(support.max(), 1e-9)
+            support / np.maximum(support.max(), 1e-9)
             + _FLUENCY_WEIGHT * fluency
             + _COVERAGE_WEIGHT * self._faithfulness.coverage(inputs, said)
             - strictness * self._faithfulness.inventions(inputs, said)

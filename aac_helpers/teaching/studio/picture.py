@@ -52,7 +52,7 @@ def _plot_timeline(sound: HeardSound, ax: Axes) -> None:
     if not (labels := list(sound.labels)) or not tagged:
         return
     columns = [tagged[0][1].labels.index(label) for label in labels]
-    darkest = max(tags.timeline[:, columns].max() for _, tags in tagged)
+    darkest = max(float(tags.timeline[:, columns].max()) for _, tags in tagged)
     ax.set_title(f"What the tagger hears (white: 0, darkest: {darkest:.2f})")
     rows = np.arange(len(labels) + 1) - 0.5
     for start, tags in tagged:
