@@ -125,8 +125,11 @@ def test_a_run_notices_another_function_and_a_replaced_file(from_function, from_
 
 
 def test_taking_the_audio_away_does_not_leak_training_clips_into_the_test(from_files, copy):
-    with pytest.raises(aac.AacError, match="learnt from"):
-        aac.evaluate(aac.load_captioner(from_files), aac.folder_corpus(without_audio(copy)))
+    taught = {clip.name for clip in aac.folder_corpus(copy).train}
+    files = aac.folder_corpus(without_audio(copy))
+    leaked = [clip for clip in [*files.train, *files.test] if clip.name in taught][:3]
+    with pytest.raises(aac.AacError, match="learnt from the sound of 3 of the 3"):
+        aac.evaluate(aac.load_captioner(from_files), aac.Corpus("leaked", lambda split: leaked))
 
 
 def test_a_folder_of_files_alone_works_through_the_commands(copy, tmp_path, capsys):

@@ -56,10 +56,10 @@ def promised_seconds(container: Any, track: Any, content: memoryview) -> float:
         first_frame = next((tag.stop for tag in mp3_tags(content[:10])), 0)
         xing = _XING.search(content, first_frame, first_frame + 64)
         stated = bool(xing and int.from_bytes(xing[1]) > 0.99 * (len(content) - xing.start()))
-        promised_bytes = seconds * (track.bit_rate or 0) / 8
+        promised_bytes = seconds * (track.codec_context.bit_rate or 0) / 8
         return seconds if stated or promised_bytes > 1.02 * len(content) else 0.0
     if name == "ogg":  # counted from the broadcast's start, and with Opus's unplayed lead-in
-        return seconds - max(start, 0) - float(track.codec_context.delay) / 48_000
+        return seconds - max(start, 0) - float(track.codec_context.initial_padding) / 48_000
     late = float((track.start_time or 0) * track.time_base - start)
     return seconds + max(late, 0.0)
 

@@ -54,10 +54,9 @@ SUFFIXES = frozenset(f".{suffix}" for some in _FORMATS.values() for suffix in so
 _OPEN_OPTIONS = {
     "format_whitelist": ",".join(_FORMATS),
     "protocol_whitelist": "subfile,file",
-    # Few, large WAV packets, and only one searched for a hidden codec: seven times faster.
-    "max_size": "24576",
-    "max_probe_packets": "1",
+    "max_probe_packets": "1",  # to search for a hidden codec
 }
+_WAV_OPTIONS = {"max_size": "24576"}  # few, large packets: with the above, seven times faster
 _PADDING_SECONDS = 0.25  # a codec can add this much
 
 
@@ -109,6 +108,7 @@ def _play(
 ) -> Iterator[tuple[int, np.ndarray]]:
     check_whole(content)
     known = "wav" if bytes(content[8:12]) == b"WAVE" else None  # quicker than a guess
+    options = options | (_WAV_OPTIONS if known else {})
     try:
         with av.open(address, format=known, container_options=options) as container:
             track = SoundTrack(container, content)

@@ -42,11 +42,11 @@ class SoundTrack:
             raise AacError(UNSUPPORTED_CODEC)
         if self._decoder.name.startswith("pcm_s64"):  # NumPy's default, with no agreed full scale
             raise AacError("64-bit integer samples are unsupported. Save it as int16 or float32.")
-        if (
-            bytes(content[:4]) == b"RIFX"
-        ):  # FFmpeg reads this header, but not the samples, as big-endian
-            self._decoder = av.CodecContext.create(self._decoder.name.replace("le", "be"), "r")
-            self._decoder.sample_rate, self._decoder.layout = self._track.rate, self._track.layout
+        # FFmpeg reads this header, but not the samples, as big-endian.
+        if bytes(content[:4]) == b"RIFX":
+            stated = self._decoder
+            self._decoder = av.CodecContext.create(stated.name.replace("le", "be"), "r")
+            self._decoder.sample_rate, self._decoder.layout = stated.sample_rate, stated.layout
         self._has_holes = False
         cover = av.stream.Disposition.attached_pic
         pictures = [one for one in container.streams.video if cover not in one.disposition]
@@ -163,7 +163,7 @@ class SoundTrack:
     def _plain_packets(self) -> Iterator[Any]:
         """All the samples, even where a recorder died before it could write their true length."""
         end, last = end_of_samples(self._content), None
-        size = 24 * 1024 * self._track.channels  # whole samples, whatever their width
+        size = 24 * 1024 * self._decoder.channels  # whole samples, whatever their width
         for packet in self._container.demux(self._track):
             if packet.size and packet.pos < end:
                 if last is not None:

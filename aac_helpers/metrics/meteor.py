@@ -18,7 +18,7 @@ from contextlib import suppress
 from pathlib import Path
 from queue import Empty, SimpleQueue
 from threading import Lock, Thread
-from typing import IO
+from typing import IO, cast
 
 import numpy as np
 import pycocoevalcap.meteor.meteor
@@ -58,6 +58,8 @@ def stop_meteor() -> None:
         process = _running.pop().process
         process.kill()
         process.wait()
+        with suppress(OSError):  # it may hold questions that can no longer be sent
+            cast(IO[str], process.stdin).close()
 
 
 class _Jar:
