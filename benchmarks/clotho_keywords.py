@@ -5,6 +5,7 @@ recipe, and say nothing of listening. They are on the validation split, where th
 """
 
 import argparse
+import json
 import shutil
 import tempfile
 from dataclasses import replace
@@ -16,6 +17,14 @@ import aac_helpers as aac
 from aac_helpers.corpora.tables import read_table
 from aac_helpers.store.downloads import fetch
 from benchmarks._timing import timed
+
+WAYS = {
+    "the default, three beams": aac.Decoding(),
+    "greedy": aac.Decoding(candidates=1),
+    "no content word twice": aac.Decoding(repeat_content=False),
+    "five beams, longer": aac.Decoding(candidates=5, length_penalty=1.0),
+    "consensus": aac.Decoding(method="sample", candidates=32, temperature=0.7, consensus=True),
+}
 
 
 def write_keyword_vectors(folder):
@@ -33,16 +42,16 @@ def write_keyword_vectors(folder):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seed", type=int, default=0)
-    seed = parser.parse_args().seed
+    parser.add_argument("changes", nargs="*", help="to the recipe, such as epochs=30 or seed=1")
+    pairs = (one.split("=") for one in parser.parse_args().changes)
+    changes = {name: json.loads(value) for name, value in pairs}
     with tempfile.TemporaryDirectory() as folder:
         write_keyword_vectors(Path(folder))
         corpus = aac.folder_corpus(folder)
-        recipe = replace(aac.recipe_for(corpus), seed=seed)
+        recipe = replace(aac.recipe_for(corpus), **changes)
         model, seconds = timed(lambda: aac.train(corpus, recipe=recipe))
         print(f"{len(model.history['loss'])} epochs in {seconds / 60:.1f} minutes")
-        ways = {"greedy": aac.Decoding(candidates=1), "beam": aac.Decoding(), "default": None}
-        for name, decoding in ways.items():
+        for name, decoding in WAYS.items():
             result = aac.evaluate(model, corpus, split="validation", decoding=decoding)
             print(f"{name}: CIDEr-D {result.scores['cider_d']:.3f}, such as {result.captions[:3]}")
         floor = aac.evaluate_constant(corpus, split="validation").scores["cider_d"]

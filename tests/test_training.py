@@ -157,10 +157,11 @@ def test_neither_other_clips_nor_other_files_are_overwritten(corpus, finished, t
     assert contents(tmp_path) == {"thesis.txt": b"mine"}
 
 
-def test_a_checkpoint_of_the_released_format_resumes(corpus, tmp_path):
+@pytest.mark.parametrize("recipe", [RECIPE, None])
+def test_a_checkpoint_of_the_released_format_resumes_whatever_the_default(corpus, tmp_path, recipe):
     released = shutil.copytree(ROOT / "tests/released/checkpoint-1", tmp_path / "run")
     reports = []
-    model = aac.train(corpus, preset=TINY, recipe=RECIPE, out=released, watch=reports.append)
+    model = aac.train(corpus, preset=TINY, recipe=recipe, out=released, watch=reports.append)
     assert [report.epoch for report in reports] == [3, 4]
     assert model.history["loss"] == sorted(model.history["loss"], reverse=True)
 
@@ -174,6 +175,17 @@ def test_mixed_precision_learns_and_leaves_a_32_bit_model(corpus, preset):
     model = aac.train(corpus, preset=architecture, recipe=recipe, tagger=aac.load_tagger("builtin"))
     assert model.history["loss"][-1] < 0.98 * model.history["loss"][0]
     assert model.network.compute_dtype == keras.config.dtype_policy().compute_dtype == "float32"
+
+
+@pytest.mark.parametrize(
+    ("clips", "preset", "expected"),
+    [(3839, "events", (12, 0)), (3839, "attention", (30, 0.1)), (60, "events", (30, 0.1))],
+)
+def test_only_many_clips_behind_a_pretrained_model_get_the_short_recipe(
+    corpus, clips, preset, expected
+):
+    recipe = aac.recipe_for(aac.Corpus("people's", lambda split: corpus.train[:1] * clips), preset)
+    assert (recipe.epochs, recipe.keyword_weight) == expected
 
 
 def test_the_classic_recipe_warms_up_for_five_epochs_then_falls_tenfold_every_five():

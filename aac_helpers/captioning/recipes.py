@@ -24,6 +24,7 @@ SPIDER_WHERE_IT_RUNS = "spider-or-cider_d"
 
 _EPOCHS_PER_STAIR = 5
 _FEWEST_TO_JUDGE_BY = 20  # validation clips; with fewer, the best epoch is a matter of luck
+_CLOTHO_SIZED = 2000  # training clips
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -103,6 +104,9 @@ def recipe_for(corpus: Corpus, preset: str | Architecture | Captioner | None = N
     if not corpus.classes:  # people's captions vary far more than a grammar's
         recipe = replace(recipe, epochs=30, learning_rate=2e-3, label_smoothing=0.1)
     if INPUTS[architecture.reads].takes:  # a pretrained model has done the listening
+        if not corpus.classes and len(corpus.train) >= _CLOTHO_SIZED:
+            # Tuned by benchmarks/clotho_keywords.py. A longer run stops before its rate has fallen.
+            return replace(recipe, epochs=12, keyword_weight=0.0)
         return replace(recipe, learning_rate=recipe.learning_rate / 2)
     if architecture.encoder_options.get("stride") == 1:
         # A GRU over every frame of a 30 s clip keeps a quarter of a gigabyte for its gradient.

@@ -57,7 +57,11 @@ def run(options: argparse.Namespace) -> None:
     corpus = open_corpus(options.corpus)
     import aac_helpers as aac
     from aac_helpers.captioning.training.runs import room_for_seeds, seed_folder
-    from aac_helpers.captioning.training.train import architecture_to_train, as_split_before
+    from aac_helpers.captioning.training.train import (
+        architecture_to_train,
+        as_split_before,
+        usual_recipe,
+    )
 
     features = run_code(options.code)
     earlier = aac.load_captioner(options.start_from) if options.start_from else None
@@ -69,7 +73,7 @@ def run(options: argparse.Namespace) -> None:
     corpus = as_split_before(corpus, folders[0], earlier)
     recipe = aac.CLASSIC
     if options.recipe == "default":
-        recipe = aac.recipe_for(corpus, earlier or architecture)
+        recipe = usual_recipe(corpus, earlier or architecture, folders[0])
     given = {name: value for name in _SETTINGS if (value := getattr(options, name)) is not None}
     recipe = replace(recipe, **given)
     if options.metric and not corpus.validation:

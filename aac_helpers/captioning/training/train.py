@@ -41,6 +41,7 @@ from aac_helpers.store.paths import as_path
 from aac_helpers.worker import stop_worker
 
 _SAMPLES_SHOWN = 3
+_RECIPE = asdict(Recipe())
 
 
 def train(
@@ -71,7 +72,7 @@ def train(
     pretrained = architecture.pretrained(tagger, features)
     folder = None if out is None else as_path(out)
     corpus = as_split_before(corpus, folder, start_from)
-    recipe = _with_usable_metric(recipe or recipe_for(corpus, start_from or architecture))
+    recipe = _with_usable_metric(recipe or usual_recipe(corpus, start_from or architecture, folder))
     if INPUTS[architecture.reads].takes == "tagger":
         pretrained = pretrained or tagger_of_run(folder)
     captioner = untrained(corpus.train, architecture, pretrained, recipe.seed, start_from)
@@ -128,6 +129,14 @@ def architecture_to_train(
     if preset and architecture_of(preset).told_of(earlier.input) != earlier.architecture:
         raise AacError("A model to fine-tune keeps its own parts. Give preset or start_from.")
     return earlier.architecture
+
+
+def usual_recipe(corpus: Corpus, model: Architecture | Captioner, folder: Path | None) -> Recipe:
+    """The default recipe. A run of format 1 began under other defaults, and keeps its own."""
+    record = read_run(folder) if folder and (folder / RUN).exists() else {}
+    if record.get("format_version") != 1:
+        return recipe_for(corpus, model)
+    return Recipe(**{name: one for name, one in record["settings"].items() if name in _RECIPE})
 
 
 def as_split_before(corpus: Corpus, folder: Path | None, earlier: Captioner | None) -> Corpus:
