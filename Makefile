@@ -38,7 +38,7 @@ site: install  ## Build the searchable site and the slides, in build/site
 
 # Any Python 3 can run the script, which reads PYTHON and finds the one that the course needs.
 install:  ## Set up .venv. PYTHON=python3.13 names its Python, and GPU=1 adds TensorFlow's CUDA
-	@for python in python3 "$$PYTHON" python python3.14 python3.13; do \
+	@for python in python3 "$$PYTHON" python python3.14 python3.13 /usr/bin/python3; do \
 	  "$$python" -c 'import sys; sys.exit(sys.version_info < (3, 6))' 2>/dev/null || continue; \
 	  exec "$$python" tools/install.py $(if $(filter-out 0,$(GPU)),--gpu); \
 	done; \
