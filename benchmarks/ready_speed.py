@@ -13,7 +13,7 @@ import soundfile
 import aac_helpers as aac
 from aac_helpers.cli.caption_files import find_audio
 from benchmarks._timing import AAC, run_command
-from tests.audio_files import write_audio
+from tests.audio_files import write_audio, write_mp3
 
 # Suffix, sample rate, channels and gain.
 VARIANTS = [
@@ -51,8 +51,9 @@ def steadiness(scratch):
     describer, files = aac.Describer(), list(aac.esc10_files(5))
     originals = [next(iter(one.events)) for one in describer.describe_files(files)]
     for suffix, rate, channels, gain in VARIANTS:
+        write = write_mp3 if suffix == ".mp3" else write_audio
         copies = [
-            write_audio(
+            write(
                 scratch / f"{path.stem}{suffix}",
                 np.column_stack(
                     [np.clip(gain * aac.read_audio(path, sample_rate=rate), -1, 1)] * channels

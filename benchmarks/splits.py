@@ -14,6 +14,7 @@ import aac_helpers as aac
 from aac_helpers.audio.signature import lot, matches, measure, signature
 from aac_helpers.metrics.tally import Tally
 from aac_helpers.metrics.uncertainty import interval_over_runs_and_clips
+from tests.audio_files import write_mp3
 
 # Suffix, sample rate, and for a lossy file its codec and bits a second.
 CONVERSIONS = {
@@ -32,6 +33,8 @@ def converted(audio, folder, suffix, rate, codec, bit_rate):
         gain = 1 if rate == aac.SAMPLE_RATE else 0.5
         soundfile.write(path, gain * aac.resample(audio, aac.SAMPLE_RATE, rate), rate)
         return aac.read_audio(path)
+    if suffix == "mp3":
+        return aac.read_audio(write_mp3(path, audio, rate, bit_rate))
     with av.open(str(path), "w") as container:
         stream = container.add_stream(codec, rate=rate, layout="mono", bit_rate=bit_rate)
         frame = av.AudioFrame.from_ndarray(audio[None], format="fltp", layout="mono")

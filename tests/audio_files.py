@@ -29,6 +29,13 @@ def write_audio(path, samples, rate=44_100, *, subtype=None, options=None):
     return path
 
 
+def write_mp3(path, samples, rate=44_100, bit_rate=128_000):
+    """Through libsndfile, since PyAV 19's encoder can fail at this bit rate."""
+    level = (320_000 - bit_rate) / 288_000  # from 320 kbit/s at 0 to 32 at 1
+    soundfile.write(path, samples, rate, bitrate_mode="CONSTANT", compression_level=level)
+    return path
+
+
 def write_timed(path, tracks, *, codec="aac", rate=48_000, picture=0, default=None):
     """Each track is a list of (start, samples). `picture` is the seconds of video beside them."""
     with av.open(str(path), "w") as container:
